@@ -1,0 +1,26 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.gpuvitals</groupId>
+    <artifactId>gpu-vitals-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>benchmarks</artifactId>
+  <description>JMH and whole-process benchmarks</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.gpuvitals</groupId>
+      <artifactId>exporter</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.openjdk.jmh</groupId>
+      <artifactId>jmh-core</artifactId>
+      <version>${jmh.version}</version>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,17 @@
+package dev.gpuvitals.exporter.sample;
+
+/**
+ * One attachment to a library. One thread calls it, and a runner owns that thread and the clock. After a {@link
+ * SourceDownException} it is closed and never used again.
+ */
+public interface Sampler extends AutoCloseable {
+
+    /** Sets what the next polls read. Called before the first. */
+    void plan(SamplingPlan plan) throws SourceDownException;
+
+    /** Does one tick's work. The first poll sends {@link SourceEvent.Discovered} before anything else. */
+    void poll() throws SourceDownException;
+
+    @Override
+    void close();
+}

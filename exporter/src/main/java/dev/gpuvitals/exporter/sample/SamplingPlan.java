@@ -1,0 +1,28 @@
+package dev.gpuvitals.exporter.sample;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What a source is to read. Fields are DCGM field ids, in DCGM's units, whatever the source.
+ *
+ * @param tick the time between polls; no field's interval is shorter
+ * @param fields each field's interval; it is read on every entity that has such a field
+ * @param fastInterval zero turns the fast lane off
+ * @param processes whether to report each process's use of the GPUs
+ * @param peerLinks whether to report the peer-to-peer status of each pair of GPUs
+ */
+public record SamplingPlan(
+        Duration tick,
+        Map<Integer, Duration> fields,
+        Duration fastInterval,
+        List<Integer> fastFields,
+        boolean processes,
+        boolean peerLinks) {
+
+    public SamplingPlan {
+        fields = Map.copyOf(fields);
+        fastFields = List.copyOf(fastFields);
+    }
+}

@@ -1,0 +1,21 @@
+package dev.gpuvitals.exporter.sample;
+
+import java.time.Duration;
+
+/** A running supply of samples, which recovers by itself. Any thread may call it. */
+public interface Source extends AutoCloseable {
+
+    /** Begins to deliver, and returns at once. */
+    void start(SamplingPlan plan, SampleSink sink);
+
+    /** Changes what is read, with no gap in the fields that stay. */
+    void replan(SamplingPlan plan);
+
+    /** Lets go of the driver until {@link #reclaim}, and tells whether it did so within the deadline. */
+    boolean release(String why, Duration deadline);
+
+    void reclaim();
+
+    @Override
+    void close();
+}

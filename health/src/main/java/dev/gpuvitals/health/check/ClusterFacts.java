@@ -1,0 +1,26 @@
+package dev.gpuvitals.health.check;
+
+import java.util.Map;
+import java.util.Optional;
+
+/** What the API server knows about this node. Both calls answer from memory and never block. */
+public interface ClusterFacts {
+    /** For a node with no API server. */
+    ClusterFacts NONE = new ClusterFacts() {
+        @Override
+        public Map<String, String> nodeLabels() {
+            return Map.of();
+        }
+
+        @Override
+        public Optional<String> latestWarning(String namespace, String pod) {
+            return Optional.empty();
+        }
+    };
+
+    /** The last labels seen; empty if none could be read. */
+    Map<String, String> nodeLabels();
+
+    /** A pod's latest warning Event as {@code Reason: message}. The first call may only start the look-up. */
+    Optional<String> latestWarning(String namespace, String pod);
+}

@@ -1,0 +1,94 @@
+package dev.gpuvitals.health.check;
+
+import dev.gpuvitals.health.model.PciAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+
+/**
+ * What the driver says about the GPUs, through DCGM, NVML or the demo.
+ *
+ * @param detail why the source is in that state
+ * @param lasted how long it has been up, or how long since it last was
+ * @param gpus every GPU seen since the agent started; a lost one stays listed
+ */
+public record Telemetry(State state, String detail, Duration lasted, List<Gpu> gpus) {
+    public static final Telemetry OFF = new Telemetry(State.OFF, "no source is sampled", Duration.ZERO, List.of());
+
+    public Telemetry {
+        gpus = List.copyOf(gpus);
+    }
+
+    /** The state of the source. Only {@link #DRIVER_HUNG} is evidence against the driver. */
+    public enum State {
+        /** {@code --source none}, or offline. */
+        OFF,
+        STARTING,
+        UP,
+        /** The agent has let go of the driver on purpose. */
+        RELEASED,
+        /** The library says that no driver is loaded, or lists no GPU. */
+        NO_DRIVER,
+        /** Calls into a local driver do not return. */
+        DRIVER_HUNG,
+        /** No library, no permission, a crashed worker or an unreachable nv-hostengine: we cannot see. */
+        BLIND
+    }
+
+    /**
+     * One GPU.
+     *
+     * @param readings the fresh, supported ones
+     * @param watches the DCGM health watches that do not pass
+     */
+    public record Gpu(
+            int index,
+            String uuid,
+            PciAddress pci,
+            String model,
+            Presence presence,
+            Map<Reading, Long> readings,
+            List<Watch> watches) {
+
+        public OptionalLong reading(Reading reading) {
+            Long value = readings.get(reading);
+            return value == null ? OptionalLong.empty() : OptionalLong.of(value);
+        }
+    }
+
+    /** Whether a GPU answers. */
+    public enum Presence {
+        /** Fresh samples arrive. */
+        UP,
+        /** The driver says that it is lost. */
+        LOST,
+        /** No fresh sample, and no word on why. */
+        SILENT
+    }
+
+    /** The values that checks judge. */
+    public enum Reading {
+        /** NVML's clock-event reason bits. */
+        CLOCK_EVENT_REASONS,
+        TEMPERATURE_CELSIUS,
+        /** 1 if on. */
+        ECC_MODE,
+        /** Uncorrectable errors since the driver loaded. */
+        ECC_UNCORRECTABLE_VOLATILE,
+        PAGE_RETIREMENT_PENDING,
+        ROW_REMAP_PENDING,
+        ROW_REMAP_FAILED,
+        /** DCGM's {@code dcgmFabricManagerStatus_t}. */
+        FABRIC_STATUS
+    }
+
+    /**
+     * One complaint of a DCGM health watch.
+     *
+     * @param system such as {@code PCIE}, {@code MEM} or {@code NVLINK}
+     * @param failed false for a warning
+     * @param code such as {@code DCGM_FR_VOLATILE_DBE_DETECTED}
+     */
+    public record Watch(String system, boolean failed, String code, String message) {}
+}

@@ -1,0 +1,181 @@
+package dev.gpuvitals.health.host;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The one door to the host's files. Paths are written as the host sees them, and symlinks are followed inside the root,
+ * so none leads out of it. The root itself is never canonicalised, since in a pod it is {@code /proc/1/root}.
+ *
+ * <p>What is absent is empty; what is there but cannot be read is thrown. Nothing is kept open. Safe for any thread.
+ */
+public final class HostRoot {
+    /** The most that {@link #text} reads. */
+    public static final int MAX_FILE_BYTES = 4 << 20;
+
+    /** Linux's own limit. */
+    private static final int MAX_LINKS = 40;
+
+    private final Path root;
+
+    public HostRoot(Path root) {
+        this.root = root.toAbsolutePath();
+    }
+
+    public Path root() {
+        return root;
+    }
+
+    /** Where a host path lies for this process, with every symlink followed. It need not exist. */
+    public Path resolve(String path) throws IOException {
+        Deque<String> todo = new ArrayDeque<>(List.of(path.split("/", -1)));
+        Path at = root;
+        int links = 0;
+        while (!todo.isEmpty()) {
+            String name = todo.pop();
+            if (name.equals("..")) {
+                at = at.equals(root) ? root : requireNonNull(at.getParent());
+            } else if (!name.isEmpty() && !name.equals(".")) {
+                Path next = child(at, name, path);
+                if (!Files.isSymbolicLink(next)) {
+                    at = next;
+                    continue;
+                }
+                if (++links > MAX_LINKS) {
+                    throw new FileSystemException(path, null, "too many levels of symbolic links");
+                }
+                Path target = Files.readSymbolicLink(next);
+                for (int i = target.getNameCount() - 1; i >= 0; i--) {
+                    todo.push(target.getName(i).toString());
+                }
+                at = target.isAbsolute() ? root : at;
+            }
+        }
+        return at;
+    }
+
+    public Optional<BasicFileAttributes> attributes(String path) throws IOException {
+        return attributesAt(resolve(path), path);
+    }
+
+    public boolean exists(String path) throws IOException {
+        return attributes(path).isPresent();
+    }
+
+    public Optional<Instant> modified(String path) throws IOException {
+        return attributes(path).map(found -> found.lastModifiedTime().toInstant());
+    }
+
+    /** The whole of a regular file, which is refused if it is over {@link #MAX_FILE_BYTES}. */
+    public Optional<String> text(String path) throws IOException {
+        Optional<byte[]> bytes = head(path, MAX_FILE_BYTES + 1);
+        if (bytes.isPresent() && bytes.get().length > MAX_FILE_BYTES) {
+            throw new FileSystemException(path, null, "larger than the limit of " + (MAX_FILE_BYTES >> 20) + " MiB");
+        }
+        return bytes.map(content -> new String(content, UTF_8));
+    }
+
+    /** The first bytes of a regular file. */
+    public Optional<byte[]> head(String path, int count) throws IOException {
+        return read(path, count, false);
+    }
+
+    /** The last bytes of a regular file, which may begin in the middle of a line. */
+    public Optional<byte[]> tail(String path, int count) throws IOException {
+        return read(path, count, true);
+    }
+
+    /** The sorted names in a folder; none if it is absent. */
+    public List<String> list(String path) throws IOException {
+        Path folder = resolve(path);
+        List<String> names = new ArrayList<>();
+        if (attributesAt(folder, path).filter(BasicFileAttributes::isDirectory).isPresent()) {
+            try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder)) {
+                entries.forEach(entry -> names.add(entry.getFileName().toString()));
+            } catch (NoSuchFileException goneMeanwhile) {
+                return List.of();
+            } catch (AccessDeniedException denied) {
+                throw denied(path);
+            }
+        }
+        Collections.sort(names);
+        return names;
+    }
+
+    /** The text of a symlink; empty if the path is no symlink. */
+    public Optional<String> linkTarget(String path) throws IOException {
+        int cut = path.lastIndexOf('/') + 1;
+        Path link = child(resolve(path.substring(0, cut)), path.substring(cut), path);
+        return Files.isSymbolicLink(link)
+                ? Optional.of(Files.readSymbolicLink(link).toString())
+                : Optional.empty();
+    }
+
+    private Optional<byte[]> read(String path, int count, boolean fromEnd) throws IOException {
+        Path file = resolve(path);
+        Optional<BasicFileAttributes> found = attributesAt(file, path);
+        if (found.isEmpty()) {
+            return Optional.empty();
+        }
+        if (!found.get().isRegularFile()) {
+            throw new FileSystemException(path, null, "not a regular file");
+        }
+        try (InputStream in = Files.newInputStream(file, NOFOLLOW_LINKS)) {
+            if (fromEnd) {
+                in.skipNBytes(Math.max(0, found.get().size() - count));
+            }
+            return Optional.of(in.readNBytes(count));
+        } catch (NoSuchFileException goneMeanwhile) {
+            return Optional.empty();
+        } catch (AccessDeniedException denied) {
+            throw denied(path);
+        }
+    }
+
+    private Optional<BasicFileAttributes> attributesAt(Path file, String path) throws IOException {
+        try {
+            return Optional.of(Files.readAttributes(file, BasicFileAttributes.class));
+        } catch (NoSuchFileException absent) {
+            return Optional.empty();
+        } catch (AccessDeniedException denied) {
+            throw denied(path);
+        } catch (FileSystemException failure) {
+            if (Files.isDirectory(requireNonNullElse(file.getParent(), file))) {
+                throw failure;
+            }
+            return Optional.empty(); // ENOTDIR: a file stands where a folder of the path would be.
+        }
+    }
+
+    private static Path child(Path folder, String name, String path) throws FileSystemException {
+        try {
+            return folder.resolve(name);
+        } catch (InvalidPathException invalid) {
+            throw new FileSystemException(path, null, "not a valid path");
+        }
+    }
+
+    private static AccessDeniedException denied(String path) {
+        return new AccessDeniedException(path, null, "permission denied; reading it needs root or CAP_DAC_READ_SEARCH");
+    }
+}

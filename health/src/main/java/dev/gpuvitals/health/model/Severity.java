@@ -1,0 +1,18 @@
+package dev.gpuvitals.health.model;
+
+import java.util.Locale;
+
+/** How much a finding matters, least first. */
+public enum Severity {
+    /** Only an Event and a metric. */
+    INFO,
+    /** Raises {@code GpuDegraded}. */
+    WARNING,
+    /** Raises the condition of its reason. */
+    CRITICAL;
+
+    /** The spelling in JSON, labels and flags. */
+    public String label() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

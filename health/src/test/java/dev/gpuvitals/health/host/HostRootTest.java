@@ -1,0 +1,64 @@
+package dev.gpuvitals.health.host;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class HostRootTest {
+    @TempDir
+    Path outer;
+
+    Path root;
+    HostRoot host;
+
+    @BeforeEach
+    void layOut() throws IOException {
+        root = outer.resolve("root");
+        Files.createDirectories(root.resolve("run"));
+        Files.createDirectories(root.resolve("var"));
+        Files.writeString(root.resolve("run/file"), "inside");
+        Files.writeString(outer.resolve("secret"), "outside");
+        host = new HostRoot(root);
+    }
+
+    @Test
+    void followsAnAbsoluteLinkInsideTheRoot() throws IOException {
+        Files.createSymbolicLink(root.resolve("var/run"), Path.of("/run"));
+        assertThat(host.text("/var/run/file")).contains("inside");
+        assertThat(host.list("/var/run")).containsExactly("file");
+        assertThat(host.linkTarget("/var/run")).contains("/run");
+    }
+
+    @Test
+    void nothingLeadsOutOfTheRoot() throws IOException {
+        Files.createSymbolicLink(root.resolve("up"), Path.of("../secret"));
+        Files.createSymbolicLink(root.resolve("absolute"), outer.resolve("secret"));
+        assertThat(host.text("/up")).isEmpty();
+        assertThat(host.text("/absolute")).isEmpty();
+        assertThat(host.text("/run/../../secret")).isEmpty();
+    }
+
+    @Test
+    void refusesALoopOfLinks() throws IOException {
+        Files.createSymbolicLink(root.resolve("loop"), Path.of("/loop"));
+        assertThatIOException().isThrownBy(() -> host.text("/loop")).withMessageContaining("/loop: too many levels");
+    }
+
+    @Test
+    void refusesAFileOverTheLimitButReadsItsTail() throws IOException {
+        Files.writeString(root.resolve("big"), " ".repeat(HostRoot.MAX_FILE_BYTES) + "end");
+        assertThatIOException().isThrownBy(() -> host.text("/big")).withMessageContaining("/big: larger than");
+        assertThat(host.tail("/big", 3).orElseThrow()).asString().isEqualTo("end");
+    }
+
+    @Test
+    void aPathThroughAFileIsAbsent() throws IOException {
+        assertThat(host.exists("/run/file/below")).isFalse();
+    }
+}
