@@ -1,0 +1,91 @@
+package dev.gpuvitals.exporter;
+
+import dev.gpuvitals.exporter.cli.UsageException;
+import dev.gpuvitals.exporter.cli.Version;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.OptionSpec;
+
+/** Picks the command, and turns a user's mistake into one line and an exit code. */
+public final class Main {
+    private static final String DEFAULT_COMMAND = "serve";
+
+    /** These exit 1 and 2 for a sick node, so wrong usage is 3. */
+    private static final Set<String> DIAGNOSING = Set.of("doctor", "explain");
+
+    private Main() {}
+
+    public static void main(String[] args) {
+        System.exit(run(List.of(args)));
+    }
+
+    /** Suppliers, so that a run loads the classes of one command only. */
+    private static Map<String, Supplier<Object>> commands() {
+        Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
+        return commands;
+    }
+
+    private static int run(List<String> args) {
+        Map<String, Supplier<Object>> commands = commands();
+        boolean named = !args.isEmpty() && !args.get(0).startsWith("-");
+        String name = named ? args.get(0) : DEFAULT_COMMAND;
+        Supplier<Object> command = commands.get(name);
+        if (command == null) {
+            return refuse(
+                    "unknown command '" + name + "'; the commands are " + String.join(", ", commands.keySet()), 3);
+        }
+        int wrongUsage = DIAGNOSING.contains(name) ? 3 : 1;
+        CommandLine line = withStandardOptions(command.get()).setCommandName("gpu-vitals " + name);
+        line.setParameterExceptionHandler((mistake, all) -> refuse(mistake.getMessage(), wrongUsage));
+        line.setExecutionExceptionHandler((failure, failed, parsed) -> {
+            if (failure instanceof UsageException) {
+                return refuse(failure.getMessage(), wrongUsage);
+            }
+            failure.printStackTrace(failed.getErr());
+            return wrongUsage;
+        });
+        if (!named) {
+            line.getHelpSectionMap()
+                    .put(CommandLine.Model.UsageMessageSpec.SECTION_KEY_COMMAND_LIST, help -> overview(commands));
+        }
+        return line.execute(args.subList(named ? 1 : 0, args.size()).toArray(String[]::new));
+    }
+
+    private static CommandLine withStandardOptions(Object command) {
+        CommandLine line = new CommandLine(command).setExpandAtFiles(false).setCaseInsensitiveEnumValuesAllowed(true);
+        line.getCommandSpec()
+                .versionProvider(new Version())
+                .addOption(OptionSpec.builder("-h", "--help")
+                        .usageHelp(true)
+                        .scopeType(CommandLine.ScopeType.INHERIT)
+                        .description("Show this help.")
+                        .build())
+                .addOption(OptionSpec.builder("-v", "--version")
+                        .versionHelp(true)
+                        .description("Show the version.")
+                        .build());
+        return line;
+    }
+
+    private static String overview(Map<String, Supplier<Object>> commands) {
+        StringBuilder text = new StringBuilder("\nCommands (each takes --help):\n");
+        commands.forEach((name, command) -> {
+            String[] description = new CommandLine(command.get())
+                    .getCommandSpec()
+                    .usageMessage()
+                    .description();
+            text.append(String.format("  %-18s %s%n", name, description.length == 0 ? "" : description[0]));
+        });
+        return text.toString();
+    }
+
+    private static int refuse(@Nullable String message, int exitCode) {
+        System.err.println("gpu-vitals: " + message);
+        return exitCode;
+    }
+}
