@@ -23,4 +23,25 @@
       <version>${jmh.version}</version>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- A build that compiles no tests makes no test-jar, so it must not ask for one. -->
+    <profile>
+      <id>fixtures</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>dev.gpuvitals</groupId>
+          <artifactId>health</artifactId>
+          <version>${project.version}</version>
+          <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

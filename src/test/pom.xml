@@ -53,6 +53,21 @@
     </testResources>
     <plugins>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <gpuvitals.home>${project.basedir}/../../exporter/target/gpu-vitals</gpuvitals.home>
+          </systemPropertyVariables>
+        </configuration>
+        <executions>
+          <!-- These tests need the packaged program, which the test phase comes too early for. -->
+          <execution>
+            <id>default-test</id>
+            <phase>integration-test</phase>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <groupId>com.diffplug.spotless</groupId>
         <artifactId>spotless-maven-plugin</artifactId>
         <version>3.11.0</version>
@@ -66,4 +81,25 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- A build that compiles no tests makes no test-jar, so it must not ask for one. -->
+    <profile>
+      <id>fixtures</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>dev.gpuvitals</groupId>
+          <artifactId>health</artifactId>
+          <version>${project.version}</version>
+          <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>
