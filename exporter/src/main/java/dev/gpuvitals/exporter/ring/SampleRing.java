@@ -1,0 +1,107 @@
+package dev.gpuvitals.exporter.ring;
+
+import com.lmax.disruptor.BatchEventProcessor;
+import com.lmax.disruptor.BatchEventProcessorBuilder;
+import com.lmax.disruptor.BlockingWaitStrategy;
+import com.lmax.disruptor.InsufficientCapacityException;
+import com.lmax.disruptor.RingBuffer;
+import dev.gpuvitals.exporter.sample.Inventory;
+import dev.gpuvitals.exporter.sample.SampleBatch;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Hands each batch to every consumer. A producer never waits: when the ring is full, the batch is dropped and counted. */
+public final class SampleRing implements AutoCloseable {
+    /** Over two ticks of the largest page, 25,000 series. */
+    public static final int DEFAULT_SLOTS = 256;
+
+    private static final Logger LOG = LoggerFactory.getLogger(SampleRing.class);
+
+    private final RingBuffer<Slot> ring;
+    private final List<BatchEventProcessor<Slot>> processors = new ArrayList<>();
+    private final AtomicLong accepted = new AtomicLong();
+    private final AtomicLong dropped = new AtomicLong();
+
+    /** Starts a thread for each consumer, named by its key. */
+    public SampleRing(int slots, Map<String, BatchConsumer> consumers) {
+        ring = RingBuffer.createMultiProducer(Slot::new, slots, new BlockingWaitStrategy());
+        consumers.forEach((name, consumer) -> {
+            Guarded guarded = new Guarded(name, consumer);
+            BatchEventProcessor<Slot> processor = new BatchEventProcessorBuilder()
+                    .build(ring, ring.newBarrier(), (slot, sequence, last) -> guarded.accept(slot));
+            ring.addGatingSequences(processor.getSequence());
+            processors.add(processor);
+            Thread thread = new Thread(processor, "ring-" + name);
+            thread.setDaemon(true);
+            thread.start();
+        });
+    }
+
+    /** Copies the batch into the ring. Any thread may call it. */
+    public void publish(Inventory inventory, SampleBatch batch, long nanos) {
+        long sequence;
+        try {
+            sequence = ring.tryNext();
+        } catch (InsufficientCapacityException full) {
+            dropped.addAndGet(batch.size());
+            return;
+        }
+        Slot slot = ring.get(sequence);
+        slot.inventory = inventory;
+        slot.nanos = nanos;
+        slot.batch.copyFrom(batch);
+        ring.publish(sequence);
+        accepted.addAndGet(batch.size());
+    }
+
+    /** How many batches some consumer has yet to read. */
+    public long backlog() {
+        return ring.getBufferSize() - ring.remainingCapacity();
+    }
+
+    public long samplesAccepted() {
+        return accepted.get();
+    }
+
+    public long samplesDropped() {
+        return dropped.get();
+    }
+
+    @Override
+    public void close() {
+        processors.forEach(BatchEventProcessor::halt);
+    }
+
+    private static final class Slot {
+        final SampleBatch batch = new SampleBatch();
+        Inventory inventory = Inventory.EMPTY;
+        long nanos;
+    }
+
+    /** A consumer that died would fill the ring for all, so a failure costs one batch. Its own thread only. */
+    private static final class Guarded {
+        private final String name;
+        private final BatchConsumer consumer;
+        private boolean logged;
+
+        Guarded(String name, BatchConsumer consumer) {
+            this.name = name;
+            this.consumer = consumer;
+        }
+
+        void accept(Slot slot) {
+            try {
+                consumer.accept(slot.inventory, slot.batch, slot.nanos);
+            } catch (RuntimeException failure) {
+                if (!logged) {
+                    logged = true;
+                    LOG.error("The {} consumer failed on a batch of samples", name, failure);
+                }
+            }
+        }
+    }
+}

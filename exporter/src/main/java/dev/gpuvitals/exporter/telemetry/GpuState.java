@@ -1,0 +1,34 @@
+package dev.gpuvitals.exporter.telemetry;
+
+import dev.gpuvitals.exporter.sample.SamplingPlan;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+
+/** Joins the source's view with the latest values. Any thread may take a snapshot. */
+public final class GpuState {
+    private final Supplier<SourceView> view;
+    private final LatestValues values;
+    private final LongSupplier nanoClock;
+    private volatile Freshness freshness;
+
+    public GpuState(Supplier<SourceView> view, LatestValues values, SamplingPlan plan, LongSupplier nanoClock) {
+        this.view = view;
+        this.values = values;
+        this.nanoClock = nanoClock;
+        this.freshness = new Freshness(plan);
+    }
+
+    public void replan(SamplingPlan plan) {
+        freshness = new Freshness(plan);
+    }
+
+    public Readings read() {
+        return read(new ValueTable());
+    }
+
+    /** Reads into a table that the caller reuses, which voids the snapshot that last used it. */
+    public Readings read(ValueTable scratch) {
+        values.copyInto(scratch);
+        return new Readings(view.get(), scratch, freshness, nanoClock.getAsLong());
+    }
+}

@@ -1,0 +1,123 @@
+package dev.gpuvitals.exporter.text;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/** Writes series as text into an array that it reuses. A family with no series leaves no trace. One thread at a time. */
+public final class TextEncoder implements SeriesSink {
+    private static final int MAX_NUMBER_BYTES = 32;
+    private static final int MILLION = 1_000_000;
+    private static final int BILLION = 1_000_000_000;
+    private static final byte[] NO_HEADER = {};
+
+    /** Outside this range six decimals would hide the value, or its millionths would overflow. */
+    private static final double SMALLEST_FIXED = 1e-5;
+
+    private static final double LARGEST_FIXED = 9e12;
+
+    private byte[] bytes = new byte[16 << 10];
+    private int size;
+    private byte[] lastHeader = NO_HEADER;
+
+    public void reset() {
+        size = 0;
+        lastHeader = NO_HEADER;
+    }
+
+    public int size() {
+        return size;
+    }
+
+    /** The text so far, valid until the next write. */
+    public ByteBuffer text() {
+        return ByteBuffer.wrap(bytes, 0, size);
+    }
+
+    /** Adds text that is already in the format. */
+    public void append(byte[] text) {
+        reserve(text.length);
+        put(text);
+    }
+
+    @Override
+    public void whole(Family family, Labels entity, Labels extra, long value) {
+        begin(family, entity, extra);
+        if (value >= 0) {
+            digits(value);
+        } else {
+            put(Long.toString(value).getBytes(US_ASCII));
+        }
+        bytes[size++] = '\n';
+    }
+
+    /** Six decimals, as dcgm-exporter prints them. */
+    @Override
+    public void decimal(Family family, Labels entity, Labels extra, double value) {
+        begin(family, entity, extra);
+        if (value == 0 || (value >= SMALLEST_FIXED && value <= LARGEST_FIXED)) {
+            long units = (long) value;
+            int millionths = (int) ((value - units) * MILLION + 0.5);
+            digits(millionths == MILLION ? units + 1 : units);
+            bytes[size++] = '.';
+            padded(millionths, 6);
+        } else {
+            put(Double.toString(value).replace("Infinity", "Inf").getBytes(US_ASCII));
+        }
+        bytes[size++] = '\n';
+    }
+
+    private void begin(Family family, Labels entity, Labels extra) {
+        if (family.header() != lastHeader) {
+            lastHeader = family.header();
+            append(lastHeader);
+        }
+        reserve(family.opening().length + entity.encoded().length + extra.encoded().length + MAX_NUMBER_BYTES);
+        put(family.opening());
+        put(entity.encoded());
+        put(extra.encoded());
+        if (bytes[size - 1] == ',') {
+            bytes[size - 1] = '}';
+        } else {
+            size--; // No labels, so no brace.
+        }
+        bytes[size++] = ' ';
+    }
+
+    /** Works in ints where it can, since the C1 compiler calls out for each long division. */
+    private void digits(long value) {
+        if (value >= BILLION) {
+            long high = value / BILLION;
+            digits(high);
+            padded((int) (value - high * BILLION), 9);
+            return;
+        }
+        int count = 1;
+        for (int limit = 10; count < 9 && value >= limit; limit *= 10) {
+            count++;
+        }
+        padded((int) value, count);
+    }
+
+    /** The last digits of a value. */
+    private void padded(int value, int count) {
+        int rest = value;
+        for (int at = size + count - 1; at >= size; at--) {
+            bytes[at] = (byte) ('0' + rest % 10);
+            rest /= 10;
+        }
+        size += count;
+    }
+
+    private void put(byte[] text) {
+        System.arraycopy(text, 0, bytes, size, text.length);
+        size += text.length;
+    }
+
+    private void reserve(int count) {
+        if (size + count > bytes.length) {
+            bytes = Arrays.copyOf(bytes, size + count + bytes.length / 4);
+        }
+    }
+}
