@@ -22,6 +22,7 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one door to the host's files. Paths are written as the host sees them, and symlinks are followed inside the root,
@@ -36,7 +37,14 @@ public final class HostRoot {
     /** Linux's own limit. */
     private static final int MAX_LINKS = 40;
 
+    /** A sysfs attribute is one page at most. */
+    private static final int MAX_VALUE_BYTES = 4096;
+
     private final Path root;
+
+    // The last scans, which make the next ones cheap. They are immutable, so a race costs only a repeated read.
+    private volatile @Nullable ProcessTable processes;
+    private volatile PciBus pci = new PciBus(List.of());
 
     public HostRoot(Path root) {
         this.root = root.toAbsolutePath();
@@ -95,6 +103,11 @@ public final class HostRoot {
         return bytes.map(content -> new String(content, UTF_8));
     }
 
+    /** The content of a one-value file, as in sysfs, without the white space around it. */
+    public Optional<String> value(String path) throws IOException {
+        return head(path, MAX_VALUE_BYTES).map(content -> new String(content, UTF_8).strip());
+    }
+
     /** The first bytes of a regular file. */
     public Optional<byte[]> head(String path, int count) throws IOException {
         return read(path, count, false);
@@ -129,6 +142,21 @@ public final class HostRoot {
         return Files.isSymbolicLink(link)
                 ? Optional.of(Files.readSymbolicLink(link).toString())
                 : Optional.empty();
+    }
+
+    /** Scans {@code /proc}. */
+    public ProcessTable processes() throws IOException {
+        ProcessTable last = processes;
+        ProcessTable next = (last == null ? ProcessTable.empty(this) : last).next();
+        processes = next;
+        return next;
+    }
+
+    /** Scans {@code /sys/bus/pci}. */
+    public PciBus pci() throws IOException {
+        PciBus next = pci.next(this);
+        pci = next;
+        return next;
     }
 
     private Optional<byte[]> read(String path, int count, boolean fromEnd) throws IOException {

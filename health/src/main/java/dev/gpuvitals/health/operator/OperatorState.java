@@ -1,0 +1,125 @@
+package dev.gpuvitals.health.operator;
+
+import dev.gpuvitals.health.check.Observation;
+import dev.gpuvitals.health.check.Observation.Fact;
+import dev.gpuvitals.health.fact.HostFacts;
+import dev.gpuvitals.health.host.Boot;
+import dev.gpuvitals.health.host.HostRoot;
+import dev.gpuvitals.health.operator.OperatorPod.Role;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What the GPU Operator is doing on this node.
+ *
+ * @param pods its pods here, newest first
+ * @param firstUnready the first stage of its stack that has not passed
+ * @param lastChange the boot, or the Operator's last step if that is later
+ * @param settling whether that lies within the driver grace, so that an install, upgrade or uninstall may be under way
+ */
+public record OperatorState(
+        Stack stack, List<OperatorPod> pods, Optional<Stage> firstUnready, Instant lastChange, boolean settling) {
+
+    public static final Fact<OperatorState> FACT = OperatorState::read;
+
+    /** Where the driver container mounts its own root. */
+    public static final String DRIVER_CONTAINER_ROOT = "/run/nvidia/driver";
+
+    /** Written by the driver container's start-up probe, and removed when that container stops. */
+    public static final String DRIVER_CONTAINER_READY = Stage.FOLDER + "/.driver-ctr-ready";
+
+    public OperatorState {
+        pods = List.copyOf(pods);
+    }
+
+    /** Whether the Operator has pods here and has not been told to leave. */
+    public boolean present() {
+        return stack != Stack.NONE;
+    }
+
+    /** The newest pod in a role. */
+    public Optional<OperatorPod> pod(Role role) {
+        return pods.stream().filter(pod -> pod.role() == role).findFirst();
+    }
+
+    /** Whether the driver comes from the Operator's container and not from the host. */
+    public boolean managesDriver() {
+        return present() && pod(Role.DRIVER).isPresent();
+    }
+
+    /** Where the driver's libraries and programs are. */
+    public String driverRoot() {
+        return managesDriver() ? DRIVER_CONTAINER_ROOT : "/";
+    }
+
+    private static OperatorState read(Observation node) throws IOException {
+        HostRoot host = node.host();
+        List<OperatorPod> pods = OperatorPod.list(host);
+        Stack stack = stack(pods, node.cluster().nodeLabels());
+        Instant moment = node.get(HostFacts.MOMENT);
+        Duration grace = node.settings().driverGrace();
+
+        Instant change = node.get(HostFacts.BOOT).map(Boot::at).orElse(Instant.EPOCH);
+        Optional<Instant> newestPod = pods.stream().findFirst().map(OperatorPod::changed);
+        for (Optional<Instant> step : List.of(newestPod, host.modified(Stage.FOLDER))) {
+            // A date far ahead comes from a clock that was since put back, and must not make the grace endless.
+            if (step.isPresent() && step.get().isAfter(change) && step.get().isBefore(moment.plus(grace))) {
+                change = step.get();
+            }
+        }
+        return new OperatorState(stack, pods, firstUnready(host, stack), change, moment.isBefore(change.plus(grace)));
+    }
+
+    private static Stack stack(List<OperatorPod> pods, Map<String, String> labels) {
+        if (pods.isEmpty() || "false".equals(labels.get("nvidia.com/gpu.deploy.operands"))) {
+            return Stack.NONE;
+        }
+        for (OperatorPod pod : pods) {
+            if (pod.role() == Role.VALIDATOR || pod.role() == Role.TOOLKIT) {
+                return Stack.DEVICE_PLUGIN;
+            } else if (pod.role() == Role.DRA_VALIDATOR) {
+                return Stack.DRA;
+            } else if (pod.role() == Role.SANDBOX_VALIDATOR) {
+                return Stack.VIRTUAL_MACHINES;
+            }
+        }
+        return Stack.DRIVER_ONLY;
+    }
+
+    private static Optional<Stage> firstUnready(HostRoot host, Stack stack) throws IOException {
+        for (Stage stage : stack.stages()) {
+            // Operator 23.3 and older gave the file another name for a host driver.
+            if (!host.exists(stage.readyFile())
+                    && !(stage == Stage.DRIVER && host.exists(Stage.FOLDER + "/host-driver-ready"))) {
+                return Optional.of(stage);
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** The set of components that the Operator runs on a node. */
+    public enum Stack {
+        NONE,
+        /** Toolkit, device plugin and validator. */
+        DEVICE_PLUGIN,
+        /** The DRA driver, with no toolkit and no device plugin. */
+        DRA,
+        /** GPUs are handed to virtual machines. */
+        VIRTUAL_MACHINES,
+        /** Only the driver pod, as while an upgrade has paused the rest. */
+        DRIVER_ONLY;
+
+        /** The stages that must pass. */
+        public List<Stage> stages() {
+            return switch (this) {
+                case DEVICE_PLUGIN -> List.of(Stage.values());
+                case DRA -> List.of(Stage.DRIVER);
+                case NONE, VIRTUAL_MACHINES, DRIVER_ONLY -> List.of();
+            };
+        }
+    }
+}
