@@ -1,0 +1,172 @@
+package dev.gpuvitals.exporter.demo;
+
+import dev.gpuvitals.exporter.sample.Entity;
+import dev.gpuvitals.exporter.sample.SampleSink;
+import dev.gpuvitals.exporter.sample.SamplingPlan;
+import dev.gpuvitals.exporter.sample.Source;
+import dev.gpuvitals.exporter.sample.SourceEvent;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Simulated GPUs, sampled on one thread of this process. Any thread may inject a fault, before or after the start; the
+ * monitor of this object guards all state.
+ */
+public final class DemoSource implements Source {
+    public static final int MAX_GPUS = 64;
+    public static final String DRIVER_VERSION = DemoFields.DRIVER_VERSION;
+    /** The process on a busy GPU has this pid plus the GPU's id. */
+    public static final int FIRST_PID = Simulation.FIRST_PID;
+
+    private static final SourceEvent.Down NO_DRIVER =
+            new SourceEvent.Down(SourceEvent.Cause.NO_DRIVER, "the simulated driver is not loaded");
+
+    private final List<SimulatedGpu> gpus;
+    private final List<int[]> pendingXids = new ArrayList<>();
+    private @Nullable Simulation simulation;
+    private SourceEvent.@Nullable Down released;
+    private SourceEvent.@Nullable Down reported;
+    private boolean driverLost;
+    private boolean closed;
+
+    /** Makes from 1 to {@link #MAX_GPUS} GPUs. */
+    public DemoSource(int gpuCount) {
+        if (gpuCount < 1 || gpuCount > MAX_GPUS) {
+            throw new IllegalArgumentException("the demo has 1 to " + MAX_GPUS + " GPUs, not " + gpuCount);
+        }
+        TrainingJob job = new TrainingJob(gpuCount);
+        gpus = IntStream.range(0, gpuCount)
+                .mapToObj(id -> new SimulatedGpu(describe(id), job))
+                .toList();
+    }
+
+    private static Entity.Gpu describe(int id) {
+        int[] buses = {0x1A, 0x1B, 0x4A, 0x4B, 0x8A, 0x8B, 0xCA, 0xCB};
+        return new Entity.Gpu(
+                id,
+                String.format(Locale.ROOT, "GPU-de300000-0000-4000-8000-%012x", id),
+                String.format(Locale.ROOT, "%08X:%02X:00.0", id / buses.length, buses[id % buses.length]),
+                "Simulated H100 80GB",
+                id);
+    }
+
+    /** The GPUs, in the order of their ids. They are the same in every run. */
+    public List<Entity.Gpu> gpus() {
+        return gpus.stream().map(gpu -> gpu.entity).toList();
+    }
+
+    public List<String> pciBusIds() {
+        return gpus.stream().map(gpu -> gpu.entity.pciBusId()).toList();
+    }
+
+    /** The ids of the GPUs that run the job. */
+    public List<Integer> busyGpus() {
+        return gpus.stream()
+                .filter(SimulatedGpu::busy)
+                .map(gpu -> gpu.entity.id())
+                .toList();
+    }
+
+    @Override
+    public synchronized void start(SamplingPlan plan, SampleSink sink) {
+        Simulation started = new Simulation(gpus, plan, sink);
+        simulation = started;
+        Thread thread = new Thread(() -> run(started), "demo");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    private synchronized void run(Simulation started) {
+        long origin = System.nanoTime();
+        try {
+            while (!closed) {
+                wait(step(started, TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - origin)));
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** Returns the milliseconds until the next step, or 0 if only a change can call for one. */
+    private long step(Simulation started, long millis) {
+        SourceEvent.Down down = released != null ? released : driverLost ? NO_DRIVER : null;
+        if (down != null && !down.equals(reported)) {
+            started.down(down);
+        }
+        reported = down;
+        if (down != null) {
+            return 0;
+        }
+        long micros = System.currentTimeMillis() * 1000;
+        long next = started.step(millis, micros);
+        while (!pendingXids.isEmpty()) {
+            int[] xid = pendingXids.remove(0);
+            started.xid(xid[0], xid[1], micros);
+        }
+        return next - millis;
+    }
+
+    @Override
+    public synchronized void replan(SamplingPlan plan) {
+        if (simulation != null) {
+            simulation.replan(plan);
+            notifyAll();
+        }
+    }
+
+    @Override
+    public synchronized boolean release(String why, Duration deadline) {
+        released = new SourceEvent.Down(SourceEvent.Cause.RELEASED, why);
+        notifyAll();
+        return true;
+    }
+
+    @Override
+    public synchronized void reclaim() {
+        released = null;
+        notifyAll();
+    }
+
+    /** The driver calls the GPU lost, and its readings go blank. No Xid is sent. */
+    public synchronized void loseGpu(int gpu) {
+        gpus.get(gpu).lost = true;
+        notifyAll();
+    }
+
+    public synchronized void xid(int gpu, int code) {
+        pendingXids.add(new int[] {gpus.get(gpu).entity.id(), code});
+        notifyAll();
+    }
+
+    /** Counts one uncorrectable ECC error, and leaves a row waiting to be remapped. No Xid is sent. */
+    public synchronized void uncorrectableError(int gpu) {
+        gpus.get(gpu).uncorrectableErrors++;
+    }
+
+    public synchronized void eccOff(int gpu) {
+        gpus.get(gpu).ecc = false;
+    }
+
+    public synchronized void loseDriver() {
+        driverLost = true;
+        notifyAll();
+    }
+
+    /** Undoes every fault. */
+    public synchronized void restore() {
+        driverLost = false;
+        gpus.forEach(SimulatedGpu::repair);
+        notifyAll();
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        notifyAll();
+    }
+}
