@@ -94,6 +94,13 @@
       <dependencies>
         <dependency>
           <groupId>dev.gpuvitals</groupId>
+          <artifactId>dcgm-bindings</artifactId>
+          <version>${project.version}</version>
+          <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>dev.gpuvitals</groupId>
           <artifactId>health</artifactId>
           <version>${project.version}</version>
           <type>test-jar</type>

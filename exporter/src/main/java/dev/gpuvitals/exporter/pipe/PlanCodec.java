@@ -1,0 +1,47 @@
+package dev.gpuvitals.exporter.pipe;
+
+import dev.gpuvitals.exporter.sample.SamplingPlan;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Plans on their way to the worker. Only the agent can write to that pipe, so they need no frame. */
+public final class PlanCodec {
+    private PlanCodec() {}
+
+    public static void write(SamplingPlan plan, DataOutput out) throws IOException {
+        out.writeLong(plan.tick().toNanos());
+        out.writeInt(plan.fields().size());
+        for (Map.Entry<Integer, Duration> field : plan.fields().entrySet()) {
+            out.writeChar(field.getKey());
+            out.writeLong(field.getValue().toNanos());
+        }
+        out.writeLong(plan.fastInterval().toNanos());
+        out.writeInt(plan.fastFields().size());
+        for (int field : plan.fastFields()) {
+            out.writeChar(field);
+        }
+        out.writeBoolean(plan.processes());
+        out.writeBoolean(plan.peerLinks());
+    }
+
+    /** Waits for a plan; the end of the stream is an {@link java.io.EOFException}. */
+    public static SamplingPlan read(DataInput in) throws IOException {
+        Duration tick = Duration.ofNanos(in.readLong());
+        Map<Integer, Duration> fields = new HashMap<>();
+        for (int left = in.readInt(); left > 0; left--) {
+            fields.put(in.readUnsignedShort(), Duration.ofNanos(in.readLong()));
+        }
+        Duration fastInterval = Duration.ofNanos(in.readLong());
+        List<Integer> fastFields = new ArrayList<>();
+        for (int left = in.readInt(); left > 0; left--) {
+            fastFields.add(in.readUnsignedShort());
+        }
+        return new SamplingPlan(tick, fields, fastInterval, fastFields, in.readBoolean(), in.readBoolean());
+    }
+}

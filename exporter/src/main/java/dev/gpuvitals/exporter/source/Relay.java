@@ -1,0 +1,120 @@
+package dev.gpuvitals.exporter.source;
+
+import dev.gpuvitals.exporter.sample.SampleBatch;
+import dev.gpuvitals.exporter.sample.SampleSink;
+import dev.gpuvitals.exporter.sample.SourceEvent;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Makes one story of many workers: no sample while down, no repeated Xid, and each cause logged once. The frame thread
+ * and the supervisor's both call it.
+ */
+final class Relay implements SampleSink {
+    private static final Logger LOG = LoggerFactory.getLogger(Relay.class);
+    private static final int REMEMBERED_XIDS = 4096;
+    private static final int MAX_MESSAGES_PER_OUTAGE = 16;
+
+    private final SampleSink sink;
+    private final Set<String> logged = new HashSet<>();
+
+    /** nv-hostengine shows each new worker the Xids that it still holds. */
+    private final Set<SourceEvent.Xid> xids = new LinkedHashSet<>();
+
+    private SourceEvent.@Nullable Down down;
+    private boolean up;
+    private boolean dismissed;
+
+    Relay(SampleSink sink) {
+        this.sink = sink;
+    }
+
+    @Override
+    public synchronized void samples(SampleBatch batch) {
+        if (up) {
+            sink.samples(batch);
+        }
+    }
+
+    @Override
+    public synchronized void event(SourceEvent event) {
+        if (event instanceof SourceEvent.Xid xid) {
+            xid(xid);
+        } else if (dismissed) {
+            LOG.debug("A dismissed worker still said {}", event);
+        } else if (event instanceof SourceEvent.Down cause) {
+            down(cause);
+        } else if (event instanceof SourceEvent.Discovered discovered) {
+            up(discovered);
+        } else if (up) {
+            sink.event(event);
+        }
+    }
+
+    /** Reports the source down, and takes nothing but Xids from the present worker. */
+    synchronized void dismiss(SourceEvent.Down cause) {
+        dismiss();
+        down(cause);
+    }
+
+    synchronized void dismiss() {
+        dismissed = true;
+        up = false;
+    }
+
+    /** Listens to a new worker. */
+    synchronized void admit() {
+        dismissed = false;
+    }
+
+    synchronized boolean isUp() {
+        return up;
+    }
+
+    /** Ends an outage, so that the same cause is logged if it comes again. */
+    synchronized void settle() {
+        logged.clear();
+    }
+
+    private void up(SourceEvent.Discovered discovered) {
+        up = true;
+        down = null;
+        String message = "Reading " + discovered.entities().size() + " entities through " + discovered.source();
+        if (isNews(message + discovered.note())) {
+            LOG.info("{}{}", message, discovered.note().isEmpty() ? "" : ": " + discovered.note());
+        }
+        sink.event(discovered);
+    }
+
+    private void down(SourceEvent.Down cause) {
+        up = false;
+        if (cause.equals(down)) {
+            return;
+        }
+        down = cause;
+        if (cause.cause() == SourceEvent.Cause.RELEASED) {
+            logged.clear();
+            LOG.info("Letting go of the driver: {}", cause.detail());
+        } else if (isNews(cause.detail())) {
+            LOG.warn("No GPU readings: {}", cause.detail());
+        }
+        sink.event(cause);
+    }
+
+    private void xid(SourceEvent.Xid xid) {
+        if (xids.add(xid)) {
+            sink.event(xid);
+        }
+        if (xids.size() > REMEMBERED_XIDS) {
+            xids.remove(xids.iterator().next());
+        }
+    }
+
+    private boolean isNews(String message) {
+        return logged.size() < MAX_MESSAGES_PER_OUTAGE && logged.add(message);
+    }
+}

@@ -1,0 +1,73 @@
+package dev.gpuvitals.exporter.source;
+
+import dev.gpuvitals.bindings.dcgm.DcgmLogLevel;
+import dev.gpuvitals.exporter.sample.SampleSink;
+import dev.gpuvitals.exporter.sample.SamplingPlan;
+import dev.gpuvitals.exporter.sample.Source;
+import java.time.Duration;
+
+/** DCGM or NVML, read by a child process that is replaced when it crashes, hangs or talks nonsense. */
+public final class SupervisedSource implements Source {
+    private static final Duration CLOSE_DEADLINE = Duration.ofSeconds(2);
+
+    private final ProcessBuilder command;
+    private final boolean showConsole;
+    private final Deadlines deadlines;
+    private final Orders orders = new Orders();
+
+    public SupervisedSource(SourceSettings settings) {
+        this(
+                WorkerCommand.of(settings, Deadlines.configured()),
+                settings.logLevel() != DcgmLogLevel.NONE,
+                Deadlines.configured());
+    }
+
+    SupervisedSource(ProcessBuilder command, boolean showConsole, Deadlines deadlines) {
+        this.command = command;
+        this.showConsole = showConsole;
+        this.deadlines = deadlines;
+    }
+
+    @Override
+    public void start(SamplingPlan plan, SampleSink sink) {
+        orders.plan(plan);
+        Relay relay = new Relay(sink);
+        Supervisor.Launcher launcher =
+                () -> new WorkerProcess(command, new WorkerConsole(showConsole), relay, orders::ring);
+        // Linux kills a worker when the thread that started it ends, so this one thread starts them all.
+        Thread thread = new Thread(new Supervisor(launcher, orders, relay, deadlines), "worker-supervisor");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    @Override
+    public void replan(SamplingPlan plan) {
+        orders.plan(plan);
+    }
+
+    @Override
+    public boolean release(String why, Duration deadline) {
+        orders.release(why);
+        return awaitNoWorker(deadline);
+    }
+
+    @Override
+    public void reclaim() {
+        orders.release(null);
+    }
+
+    @Override
+    public void close() {
+        orders.close();
+        awaitNoWorker(CLOSE_DEADLINE);
+    }
+
+    private boolean awaitNoWorker(Duration deadline) {
+        try {
+            return orders.awaitNoWorker(deadline);
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+}

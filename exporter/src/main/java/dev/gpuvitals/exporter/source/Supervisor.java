@@ -1,0 +1,129 @@
+package dev.gpuvitals.exporter.source;
+
+import dev.gpuvitals.exporter.sample.SamplingPlan;
+import dev.gpuvitals.exporter.sample.SourceEvent.Cause;
+import dev.gpuvitals.exporter.sample.SourceEvent.Down;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+
+/**
+ * Runs one worker after another, never two at once. It counts its own rounds instead of reading a clock, so that a
+ * suspended machine or a frozen container misses no deadline.
+ */
+final class Supervisor implements Runnable {
+    private final Launcher launcher;
+    private final Orders orders;
+    private final Relay relay;
+    private final Deadlines deadlines;
+    private final Backoff backoff;
+
+    /** Starts a worker that talks to the relay and rings the orders when it ends. */
+    interface Launcher {
+        WorkerProcess launch() throws IOException;
+    }
+
+    Supervisor(Launcher launcher, Orders orders, Relay relay, Deadlines deadlines) {
+        this.launcher = launcher;
+        this.orders = orders;
+        this.relay = relay;
+        this.deadlines = deadlines;
+        backoff = new Backoff(deadlines);
+    }
+
+    @Override
+    public void run() {
+        try {
+            while (!orders.isClosed()) {
+                if (orders.claimWorker()) {
+                    runWorker();
+                    orders.workerGone();
+                    orders.pause(backoff.next());
+                } else {
+                    reportRelease();
+                    backoff.reset();
+                    orders.awaitRing(Duration.ofDays(1));
+                }
+            }
+        } catch (InterruptedException stop) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void runWorker() throws InterruptedException {
+        relay.admit();
+        WorkerProcess worker;
+        try {
+            worker = launcher.launch();
+        } catch (IOException failure) {
+            relay.dismiss(new Down(Cause.FAILED, "the worker could not be started: " + failure.getMessage()));
+            return;
+        }
+        try {
+            watch(worker).ifPresent(detail -> relay.dismiss(new Down(Cause.FAILED, detail)));
+            relay.dismiss();
+            reportRelease();
+        } finally {
+            worker.kill();
+        }
+        bury(worker);
+    }
+
+    /** Returns when the worker has to go, with the reason if it is a failure that the worker did not report. */
+    private Optional<String> watch(WorkerProcess worker) throws InterruptedException {
+        SamplingPlan sent = null;
+        long framesAtSend = -1;
+        long heard = 0;
+        Duration silent = Duration.ZERO;
+        Duration up = Duration.ZERO;
+        while (orders.wantWorker()) {
+            if (worker.hasEnded()) {
+                return worker.obituary();
+            }
+            SamplingPlan plan = orders.plan();
+            // Only to a worker heard from since the last one, or a frozen worker's pipe would fill and block us.
+            if (plan != null && !plan.equals(sent) && worker.frames() > framesAtSend) {
+                framesAtSend = worker.frames();
+                sent = plan;
+                worker.send(plan);
+            }
+            if (orders.awaitRing(deadlines.beat())) {
+                continue;
+            }
+            long frames = worker.frames();
+            silent = frames == heard ? silent.plus(deadlines.beat()) : Duration.ZERO;
+            heard = frames;
+            Duration limit = heard == 0 ? deadlines.jvmStart() : deadlines.silence();
+            if (silent.compareTo(limit) >= 0) {
+                return Optional.of("the worker said nothing for " + limit.toSeconds() + " s");
+            }
+            up = relay.isUp() ? up.plus(deadlines.beat()) : Duration.ZERO;
+            if (up.compareTo(deadlines.stable()) >= 0) {
+                backoff.reset();
+                relay.settle();
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** A process inside a stuck driver call outlives SIGKILL. Its successor would only get stuck beside it. */
+    private void bury(WorkerProcess worker) throws InterruptedException {
+        Duration waited = Duration.ZERO;
+        while (!worker.awaitExit(deadlines.beat()) && !orders.isClosed()) {
+            waited = waited.plus(deadlines.beat());
+            if (waited.compareTo(deadlines.driverStart()) >= 0) {
+                relay.dismiss(new Down(
+                        Cause.DRIVER_HUNG,
+                        "worker " + worker.pid()
+                                + " is stuck in the kernel and outlives SIGKILL; no other starts until it ends"));
+            }
+        }
+    }
+
+    private void reportRelease() {
+        String why = orders.releaseReason();
+        if (why != null) {
+            relay.dismiss(new Down(Cause.RELEASED, why));
+        }
+    }
+}

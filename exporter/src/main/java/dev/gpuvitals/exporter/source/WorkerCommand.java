@@ -1,0 +1,67 @@
+package dev.gpuvitals.exporter.source;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** The command line and environment of a worker: this JVM and class path, made as small as they go. */
+final class WorkerCommand {
+    /** By name, so that the agent links to nothing that loads native code. */
+    private static final String MAIN_CLASS = "dev.gpuvitals.exporter.worker.WorkerMain";
+
+    private static final List<String> FLAGS = List.of(
+            "-XX:+UseSerialGC",
+            "-Xms2m",
+            "-Xmn1m",
+            "-Xmx24m",
+            "-XX:TieredStopAtLevel=1",
+            "-XX:CICompilerCount=1",
+            "-XX:ReservedCodeCacheSize=16m",
+            "-XX:-UsePerfData",
+            "-XX:+DisableAttachMechanism",
+            "-XX:+ExitOnOutOfMemoryError",
+            // Embedded DCGM works on its caller's stack, and overruns 256 KB.
+            "-Xss2m",
+            // A crash loop must not fill a disk.
+            "-XX:+ErrorFileToStderr",
+            "-XX:-CreateCoredumpOnCrash",
+            "-XX:+DisplayVMOutputToStderr",
+            // Libraries are named by path. Without this, JNA runs ldconfig to list the system's.
+            "-Djna.platform.library.path=");
+
+    private static final List<String> INHERITED_PROPERTIES =
+            List.of("java.io.tmpdir", "jna.tmpdir", "jna.boot.library.path");
+
+    /** These are meant for the agent: a second JVM would clash over a debugger's port or a log file. */
+    private static final List<String> JVM_VARIABLES = List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
+
+    private WorkerCommand() {}
+
+    static ProcessBuilder of(SourceSettings settings, Deadlines deadlines) {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(FLAGS);
+        if (Runtime.version().feature() >= 24) {
+            command.add("--enable-native-access=ALL-UNNAMED");
+        }
+        for (String name : INHERITED_PROPERTIES) {
+            if (System.getProperty(name) != null) {
+                command.add("-D" + name + "=" + System.getProperty(name));
+            }
+        }
+        command.add("-D" + Deadlines.PROPERTY + "=" + deadlines.poll().toMillis());
+        System.getProperty("gpuvitals.worker.options", "")
+                .lines()
+                .filter(line -> !line.isBlank())
+                .forEach(command::add);
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), MAIN_CLASS));
+        command.addAll(settings.toArguments());
+
+        ProcessBuilder builder = new ProcessBuilder(command);
+        Map<String, String> environment = builder.environment();
+        JVM_VARIABLES.forEach(environment::remove);
+        environment.putIfAbsent("MALLOC_ARENA_MAX", "1");
+        return builder;
+    }
+}

@@ -1,0 +1,118 @@
+package dev.gpuvitals.exporter.source;
+
+import dev.gpuvitals.exporter.pipe.FrameReader;
+import dev.gpuvitals.exporter.pipe.GarbageException;
+import dev.gpuvitals.exporter.pipe.PlanCodec;
+import dev.gpuvitals.exporter.sample.SampleSink;
+import dev.gpuvitals.exporter.sample.SamplingPlan;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One child process and the two threads that read its pipes. The supervisor's thread calls it. */
+final class WorkerProcess {
+    private static final Logger LOG = LoggerFactory.getLogger(WorkerProcess.class);
+    private static final long DRAIN_MILLIS = 1000;
+
+    private final Process process;
+    private final WorkerConsole console;
+    private final Thread frameThread;
+    private final Thread consoleThread;
+    private final AtomicLong frames = new AtomicLong();
+    private volatile boolean ended;
+    private volatile boolean saidGoodbye;
+    private volatile @Nullable String nonsense;
+
+    /** Starts it. {@code onEnd} runs, on another thread, once its last frame has reached the sink. */
+    WorkerProcess(ProcessBuilder command, WorkerConsole console, SampleSink sink, Runnable onEnd) throws IOException {
+        this.console = console;
+        process = command.start();
+        frameThread = new Thread(() -> relay(sink, onEnd), "worker-frames");
+        consoleThread = new Thread(() -> console.drain(process.getErrorStream()), "worker-console");
+        for (Thread thread : new Thread[] {frameThread, consoleThread}) {
+            thread.setDaemon(true);
+            thread.start();
+        }
+    }
+
+    long pid() {
+        return process.pid();
+    }
+
+    /** How many frames it has sent. */
+    long frames() {
+        return frames.get();
+    }
+
+    boolean hasEnded() {
+        return ended;
+    }
+
+    void send(SamplingPlan plan) {
+        try {
+            DataOutputStream out = new DataOutputStream(process.getOutputStream());
+            PlanCodec.write(plan, out);
+            out.flush();
+        } catch (IOException dead) {
+            LOG.debug("The worker took no plan", dead); // The frame thread reports its end.
+        }
+    }
+
+    /**
+     * Sends SIGKILL. The kernel and nv-hostengine free all that a dead client held, whereas an orderly stop of DCGM can
+     * hang. The pipes stay open, so that an Xid still in them arrives.
+     */
+    void kill() {
+        process.toHandle().destroyForcibly();
+    }
+
+    /** Tells whether the process is gone, and its pipes are read, within the time. */
+    boolean awaitExit(Duration time) throws InterruptedException {
+        if (!process.waitFor(time.toNanos(), TimeUnit.NANOSECONDS)) {
+            return false;
+        }
+        frameThread.join(DRAIN_MILLIS);
+        consoleThread.join(DRAIN_MILLIS);
+        return true;
+    }
+
+    /** Why it ended; empty if it said so itself. */
+    Optional<String> obituary() throws InterruptedException {
+        if (saidGoodbye) {
+            return Optional.empty();
+        }
+        if (nonsense != null) {
+            return Optional.of(nonsense);
+        }
+        if (!awaitExit(Duration.ofMillis(DRAIN_MILLIS))) {
+            return Optional.of("the worker closed its pipe");
+        }
+        int status = process.exitValue();
+        String how = status > 128 ? "was killed by signal " + (status - 128) : "crashed with status " + status;
+        return Optional.of("the worker " + how + (console.lastWords().isEmpty() ? "" : ": " + console.lastWords()));
+    }
+
+    private void relay(SampleSink sink, Runnable onEnd) {
+        try {
+            FrameReader reader = new FrameReader(process.getInputStream());
+            while (reader.next(sink)) {
+                frames.incrementAndGet();
+            }
+            saidGoodbye = reader.saidGoodbye();
+        } catch (GarbageException garbage) {
+            nonsense = "the worker wrote garbage: " + garbage.getMessage();
+        } catch (IOException | RuntimeException failure) {
+            LOG.debug("Relaying the worker's frames failed", failure);
+            nonsense = "the worker's frames could not be relayed: " + failure;
+        } finally {
+            ended = true;
+            onEnd.run();
+        }
+    }
+}

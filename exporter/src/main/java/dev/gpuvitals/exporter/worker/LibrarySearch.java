@@ -1,0 +1,102 @@
+package dev.gpuvitals.exporter.worker;
+
+import dev.gpuvitals.health.host.HostRoot;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Finds a library's file: on the library path, then in the host's driver roots, then in this process's own system. It
+ * loads nothing and remembers nothing, since a driver may arrive at any time.
+ */
+final class LibrarySearch {
+    /** The GPU Operator's driver container, the host itself, and GKE. */
+    private static final List<String> DRIVER_ROOTS = List.of("/run/nvidia/driver", "/", "/home/kubernetes/bin/nvidia");
+
+    private static final String MULTIARCH =
+            System.getProperty("os.arch").replace("amd64", "x86_64").replace("ppc64le", "powerpc64le") + "-linux-gnu";
+
+    private static final List<String> FOLDERS = List.of(
+            "/usr/lib/" + MULTIARCH,
+            "/usr/lib64",
+            "/lib/" + MULTIARCH,
+            "/lib64",
+            "/usr/lib",
+            "/usr/local/nvidia/lib64",
+            "/usr/local/lib");
+
+    private final String libraryPath;
+    private final HostRoot host;
+    private final HostRoot system;
+
+    LibrarySearch(String libraryPath, HostRoot host, HostRoot system) {
+        this.libraryPath = libraryPath;
+        this.host = host;
+        this.system = system;
+    }
+
+    /** The first place that has any of these names, which are in order of preference. */
+    Optional<Path> find(String... names) {
+        for (String folder : libraryPath.split(":", -1)) {
+            for (String name : names) {
+                if (!folder.isEmpty() && Files.isRegularFile(Path.of(folder, name))) {
+                    return Optional.of(Path.of(folder, name).toAbsolutePath());
+                }
+            }
+        }
+        for (String root : DRIVER_ROOTS) {
+            Optional<Path> found = findUnder(host, root, names);
+            if (found.isPresent()) {
+                return found;
+            }
+        }
+        return findUnder(system, "/", names);
+    }
+
+    private static Optional<Path> findUnder(HostRoot outer, String root, String... names) {
+        try {
+            // A root's absolute symlinks, such as Debian's alternatives, mean paths inside that root.
+            HostRoot tree = new HostRoot(outer.resolve(root));
+            for (String folder : folders(tree)) {
+                for (String name : names) {
+                    String file = folder + "/" + name;
+                    if (tree.attributes(file)
+                                    .filter(BasicFileAttributes::isRegularFile)
+                                    .isPresent()
+                            && !is32Bit(tree, file)) {
+                        return Optional.of(tree.resolve(file));
+                    }
+                }
+            }
+        } catch (IOException unreadable) {
+            System.err.println("Not searching " + root + ": " + unreadable.getMessage());
+        }
+        return Optional.empty();
+    }
+
+    private static List<String> folders(HostRoot tree) throws IOException {
+        List<String> folders = new ArrayList<>(FOLDERS);
+        for (String name : tree.list("/etc/ld.so.conf.d")) {
+            if (name.endsWith(".conf")) {
+                tree.text("/etc/ld.so.conf.d/" + name)
+                        .orElse("")
+                        .lines()
+                        .map(String::strip)
+                        .filter(line -> line.startsWith("/"))
+                        .forEach(folders::add);
+            }
+        }
+        return folders;
+    }
+
+    /** Drivers ship a 32-bit NVML too. The fifth byte of an ELF file is its class. */
+    private static boolean is32Bit(HostRoot tree, String file) throws IOException {
+        return tree.head(file, 5)
+                .filter(head -> head.length == 5 && head[4] == 1)
+                .isPresent();
+    }
+}
