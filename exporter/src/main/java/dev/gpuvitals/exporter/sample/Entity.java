@@ -22,6 +22,13 @@ public sealed interface Entity {
         public Optional<Gpu> board() {
             return Optional.of(this);
         }
+
+        /** Whether both name one device, whatever number each discovery gave it. */
+        public boolean isSameDevice(Gpu other) {
+            return (!uuid.isEmpty() && uuid.equals(other.uuid))
+                    || (!pciBusId.isEmpty() && pciBusId.equalsIgnoreCase(other.pciBusId))
+                    || (id == other.id && uuid.isEmpty() && pciBusId.isEmpty());
+        }
     }
 
     /**

@@ -1,5 +1,6 @@
 package dev.gpuvitals.exporter.telemetry;
 
+import dev.gpuvitals.bindings.field.FieldIds;
 import dev.gpuvitals.health.check.Telemetry.Reading;
 import java.time.Duration;
 import java.util.HashMap;
@@ -11,19 +12,19 @@ public final class HealthFields {
     public static final Duration TICK = Duration.ofSeconds(1);
 
     static final Map<Reading, Integer> READINGS = Map.of(
-            Reading.CLOCK_EVENT_REASONS, 112,
-            Reading.TEMPERATURE_CELSIUS, 150,
-            Reading.FABRIC_STATUS, 170,
-            Reading.ECC_MODE, 300,
-            Reading.ECC_UNCORRECTABLE_VOLATILE, 311,
-            Reading.PAGE_RETIREMENT_PENDING, 392,
-            Reading.ROW_REMAP_FAILED, 395,
-            Reading.ROW_REMAP_PENDING, 396);
+            Reading.CLOCK_EVENT_REASONS, FieldIds.CLOCKS_EVENT_REASONS,
+            Reading.TEMPERATURE_CELSIUS, FieldIds.GPU_TEMP,
+            Reading.FABRIC_STATUS, FieldIds.FABRIC_MANAGER_STATUS,
+            Reading.ECC_MODE, FieldIds.ECC_CURRENT,
+            Reading.ECC_UNCORRECTABLE_VOLATILE, FieldIds.ECC_DBE_VOL_TOTAL,
+            Reading.PAGE_RETIREMENT_PENDING, FieldIds.RETIRED_PENDING,
+            Reading.ROW_REMAP_FAILED, FieldIds.ROW_REMAP_FAILURE,
+            Reading.ROW_REMAP_PENDING, FieldIds.ROW_REMAP_PENDING);
 
     /** A fresh value of either shows that a GPU answers. A vGPU guest has no temperature. */
-    static final int TEMPERATURE = 150;
+    static final int TEMPERATURE = FieldIds.GPU_TEMP;
 
-    static final int MEMORY_USED = 252;
+    static final int MEMORY_USED = FieldIds.FB_USED;
 
     private static final Duration SLOW = Duration.ofSeconds(5);
 
@@ -33,7 +34,7 @@ public final class HealthFields {
     public static Map<Integer, Duration> intervals() {
         Map<Integer, Duration> intervals = new HashMap<>();
         READINGS.values().forEach(field -> intervals.put(field, SLOW));
-        intervals.put(112, TICK);
+        intervals.put(FieldIds.CLOCKS_EVENT_REASONS, TICK);
         intervals.put(TEMPERATURE, TICK);
         intervals.put(MEMORY_USED, TICK);
         return intervals;

@@ -112,9 +112,7 @@ public record SourceView(
     private List<Entity.Gpu> remember(List<Entity.Gpu> found) {
         List<Entity.Gpu> all = new ArrayList<>(found);
         known.stream()
-                .filter(old -> found.stream()
-                        .noneMatch(gpu -> gpu.pciBusId().equalsIgnoreCase(old.pciBusId())
-                                || gpu.uuid().equals(old.uuid())))
+                .filter(old -> found.stream().noneMatch(old::isSameDevice))
                 .forEach(all::add);
         all.sort(Comparator.comparingInt(Entity.Gpu::id));
         return List.copyOf(all);
