@@ -1,0 +1,141 @@
+package dev.gpuvitals.health.kube;
+
+import io.fabric8.kubernetes.api.model.AuthInfo;
+import io.fabric8.kubernetes.api.model.NamedAuthInfo;
+import io.fabric8.kubernetes.api.model.NamedContext;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.internal.KubeConfigUtils;
+import java.io.IOException;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Where the API server is and how to log in. It is read from disk each time, because credentials rotate. */
+sealed interface Account {
+    /** What errors call it. */
+    String name();
+
+    Config load() throws IOException;
+
+    /** The account that the kubelet mounts into a pod. */
+    record InCluster(String server, Path folder) implements Account {
+        @Override
+        public String name() {
+            return "service account " + folder;
+        }
+
+        @Override
+        public Config load() throws IOException {
+            Config config = Config.empty();
+            config.setMasterUrl(checkedServer(server));
+            config.setCaCertFile(readable(folder.resolve("ca.crt")).toString());
+            config.setOauthTokenProvider(new TokenFile(readable(folder.resolve("token"))));
+            return config;
+        }
+    }
+
+    /** The current context of a kubeconfig. */
+    record Kubeconfig(Path file) implements Account {
+        private static final int MAX_BYTES = 1 << 20;
+        private static final Pattern LINE = Pattern.compile("line:? (\\d+), column");
+
+        @Override
+        public String name() {
+            return "kubeconfig " + file;
+        }
+
+        @Override
+        public Config load() throws IOException {
+            io.fabric8.kubernetes.api.model.Config parsed = parse();
+            // Without a context or a server, fabric8 would fall back to kubernetes.default.svc.
+            NamedContext context = entries(parsed.getContexts()).stream()
+                    .filter(named -> named.getContext() != null)
+                    .filter(named -> named.getName() != null && named.getName().equals(parsed.getCurrentContext()))
+                    .findFirst()
+                    .orElseThrow(() -> new IOException("current-context names none of its contexts"));
+            checkedServer(entries(parsed.getClusters()).stream()
+                    .filter(named -> Objects.equals(named.getName(), context.getContext().getCluster()))
+                    .filter(named -> named.getCluster() != null)
+                    .map(named -> named.getCluster().getServer())
+                    .filter(Objects::nonNull)
+                    .findFirst()
+                    .orElseThrow(() -> new IOException("the current context has no cluster with a server")));
+            Config config = Config.empty();
+            KubeConfigUtils.merge(config, null, parsed);
+            for (String named :
+                    new String[] {config.getCaCertFile(), config.getClientCertFile(), config.getClientKeyFile()}) {
+                if (named != null) {
+                    readable(Path.of(named));
+                }
+            }
+            Optional<String> tokenFile = user(parsed, context).map(AuthInfo::getTokenFile);
+            if (tokenFile.isPresent()) {
+                config.setOauthTokenProvider(new TokenFile(readable(file.resolveSibling(tokenFile.get()))));
+            }
+            return config;
+        }
+
+        private io.fabric8.kubernetes.api.model.Config parse() throws IOException {
+            if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
+                throw new IOException(Files.exists(file) ? "not a readable file" : "no such file");
+            }
+            if (Files.size(file) > MAX_BYTES) {
+                throw new IOException("larger than 1 MiB");
+            }
+            try {
+                return Objects.requireNonNull(KubeConfigUtils.parseConfig(file.toFile()));
+            } catch (RuntimeException | StackOverflowError e) {
+                // The parser's message quotes the file, which holds secrets. Only its line number is passed on.
+                Matcher line = LINE.matcher(String.valueOf(e.getMessage()));
+                throw new IOException(line.find() ? "bad YAML near line " + line.group(1) : "not a kubeconfig");
+            }
+        }
+
+        private static Optional<AuthInfo> user(io.fabric8.kubernetes.api.model.Config parsed, NamedContext context)
+                throws IOException {
+            String name = context.getContext().getUser();
+            if (name == null || name.isEmpty()) {
+                return Optional.empty();
+            }
+            NamedAuthInfo user = entries(parsed.getUsers()).stream()
+                    .filter(named -> name.equals(named.getName()))
+                    .findFirst()
+                    .orElseThrow(() -> new IOException("the current context names a user that is not listed"));
+            return Optional.ofNullable(user.getUser());
+        }
+
+        private static <T> List<T> entries(@Nullable List<T> list) {
+            return list == null ? List.of() : list.stream().filter(Objects::nonNull).toList();
+        }
+    }
+
+    private static Path readable(Path file) throws IOException {
+        if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
+            throw new IOException("cannot read " + file);
+        }
+        return file;
+    }
+
+    private static String checkedServer(String server) throws IOException {
+        String problem = "the server is not an address like https://host:6443";
+        try {
+            URI address = new URI(server);
+            if (address.getHost() == null
+                    || address.getUserInfo() != null
+                    || address.getPort() > 65_535
+                    || !("https".equals(address.getScheme()) || "http".equals(address.getScheme()))) {
+                throw new IOException(problem);
+            }
+            return server;
+        } catch (URISyntaxException e) {
+            throw new IOException(problem, e);
+        }
+    }
+}

@@ -1,0 +1,78 @@
+package dev.gpuvitals.health.kube;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.filter.FilteringParserDelegate;
+import com.fasterxml.jackson.core.filter.TokenFilter;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Kubernetes objects as JSON trees. */
+final class Json {
+    private static final ObjectMapper MAPPER = new ObjectMapper();
+
+    /** The API server's limit for an Event's note, and a sensible one for a condition. */
+    private static final int MAX_MESSAGE = 1024;
+
+    private Json() {}
+
+    static ObjectNode object() {
+        return MAPPER.createObjectNode();
+    }
+
+    /** A parser that leaves out the bulk that nothing here reads, so a node's pod list fits the small heap. */
+    static JsonParser parser(InputStream in) throws IOException {
+        return new FilteringParserDelegate(
+                MAPPER.createParser(in), new WithoutBulk(), TokenFilter.Inclusion.INCLUDE_NON_NULL, true);
+    }
+
+    /** The next document, or a missing node at the end. */
+    static JsonNode next(JsonParser parser) throws IOException {
+        JsonNode document = MAPPER.readTree(parser);
+        return document == null ? MissingNode.getInstance() : document;
+    }
+
+    static Map<String, String> strings(JsonNode object) {
+        Map<String, String> values = new HashMap<>();
+        object.properties()
+                .forEach(entry -> values.put(entry.getKey(), entry.getValue().asText()));
+        return Map.copyOf(values);
+    }
+
+    static String time(Instant instant) {
+        return instant.truncatedTo(ChronoUnit.SECONDS).toString();
+    }
+
+    /** One line of bounded length that the server stores exactly as it is sent. */
+    static String message(String text) {
+        StringBuilder line = new StringBuilder();
+        text.codePoints()
+                .limit(MAX_MESSAGE)
+                .map(c -> Character.isISOControl(c) || Character.getType(c) == Character.SURROGATE ? ' ' : c)
+                .forEach(line::appendCodePoint);
+        return line.toString();
+    }
+
+    /** Drops large fields of {@code metadata} and {@code status}. Keys that users choose are never looked at. */
+    private static final class WithoutBulk extends TokenFilter {
+        private static final Set<String> BULK = Set.of("managedFields", "annotations", "images");
+        private static final Set<String> ENVELOPES = Set.of("object", "items", "metadata", "status");
+
+        @Override
+        public @Nullable TokenFilter includeProperty(String name) {
+            if (BULK.contains(name)) {
+                return null;
+            }
+            return ENVELOPES.contains(name) ? this : INCLUDE_ALL;
+        }
+    }
+}

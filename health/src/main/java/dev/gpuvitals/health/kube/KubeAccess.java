@@ -1,0 +1,38 @@
+package dev.gpuvitals.health.kube;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+
+/** Decides whether the agent has a Kubernetes account. With none, no client class is loaded. */
+public final class KubeAccess {
+    private static final Path SERVICE_ACCOUNT = Path.of("/var/run/secrets/kubernetes.io/serviceaccount");
+
+    private KubeAccess() {}
+
+    /**
+     * The named kubeconfig, else the pod's service account. {@code KUBECONFIG} and {@code ~/.kube/config} are never
+     * read: they may hold an administrator's login to some other cluster. Nothing is contacted yet.
+     *
+     * @throws IOException with one line for the user, if the account cannot be used
+     */
+    public static Optional<KubeConnection> find(Optional<Path> kubeconfig, Map<String, String> env) throws IOException {
+        return find(kubeconfig, env, SERVICE_ACCOUNT);
+    }
+
+    static Optional<KubeConnection> find(Optional<Path> kubeconfig, Map<String, String> env, Path serviceAccount)
+            throws IOException {
+        if (kubeconfig.isPresent()) {
+            return Optional.of(KubeConnection.fromKubeconfig(kubeconfig.get()));
+        }
+        String host = env.getOrDefault("KUBERNETES_SERVICE_HOST", "");
+        if (host.isEmpty() || !Files.exists(serviceAccount.resolve("token"))) {
+            return Optional.empty();
+        }
+        String port = env.getOrDefault("KUBERNETES_SERVICE_PORT", "443");
+        String server = "https://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+        return Optional.of(KubeConnection.inCluster(server, serviceAccount));
+    }
+}

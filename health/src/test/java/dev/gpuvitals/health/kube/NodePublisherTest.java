@@ -1,0 +1,240 @@
+package dev.gpuvitals.health.kube;
+
+import static dev.gpuvitals.health.kube.Reports.GPU_LOST;
+import static dev.gpuvitals.health.kube.Reports.HEALTHY;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuvitals.health.testing.ApiProxy;
+import dev.gpuvitals.health.testing.ApiProxy.Fault;
+import dev.gpuvitals.health.testing.ChildProcess;
+import dev.gpuvitals.health.testing.KubeCluster;
+import io.fabric8.kubernetes.api.model.Event;
+import io.fabric8.kubernetes.api.model.NodeCondition;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The publisher against a real API server, in good times and bad. */
+class NodePublisherTest {
+    private final KubeCluster cluster = KubeCluster.shared();
+    private final String node = cluster.newNode();
+    private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+
+    @AfterEach
+    void closeAll() throws Exception {
+        while (!opened.isEmpty()) {
+            opened.pop().close();
+        }
+    }
+
+    @Test
+    void publishesAllFiveAndLeavesReadyAlone() throws IOException {
+        NodeCondition ready = cluster.condition(node, "Ready").orElseThrow();
+        NodePublisher publisher = publisher(cluster.adminKubeconfig());
+
+        publisher.publish(HEALTHY);
+        awaitGpu("False");
+        publisher.publish(GPU_LOST);
+        awaitGpu("True");
+
+        assertThat(cluster.conditions(node)).hasSize(6).contains(ready);
+        assertThat(gpu().getMessage()).isEqualTo("GPU 0000:ca:00 fell off the bus");
+        await().until(() -> !events().isEmpty());
+        assertThat(cluster.kubectl("describe", "node", node).orFail())
+                .containsPattern("Warning +GpuFallenOffBus .* gpu-vitals .*Workloads: ml/trainer-0");
+        assertThat(publisher.status().publishing()).isTrue();
+        assertThat(publisher.status().problems()).isEmpty();
+    }
+
+    @Test
+    void aRestartKeepsTheTransitionTimeAndRepeatsNoEvent() throws IOException {
+        NodePublisher first = publisher(cluster.adminKubeconfig());
+        first.publish(GPU_LOST);
+        awaitGpu("True");
+        await().until(() -> !events().isEmpty());
+        first.close();
+        String longAgo = "2020-01-01T00:00:00Z";
+        String patch = "{'status':{'conditions':[{'type':'GpuUnhealthy','lastTransitionTime':'" + longAgo + "'}]}}";
+        cluster.kubectl("patch", "node", node, "--subresource=status", "-p", patch.replace('\'', '"'))
+                .orFail();
+
+        NodePublisher second = publisher(cluster.adminKubeconfig());
+        second.publish(GPU_LOST);
+        await().until(() -> second.status().publishing());
+        assertThat(gpu().getLastTransitionTime()).isEqualTo(longAgo);
+
+        second.publish(HEALTHY);
+        awaitGpu("False");
+        assertThat(gpu().getLastTransitionTime()).isNotEqualTo(longAgo);
+        await().untilAsserted(() -> assertThat(events())
+                .extracting(Event::getReason)
+                .containsExactlyInAnyOrder("GpuFallenOffBus", "GpuFallenOffBusCleared"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "DOWN, cannot reach the API server",
+        "SILENT, no answer within 10 s",
+        "GARBAGE, is not JSON",
+        "FORBIDDEN, answered 403: not allowed",
+        "CONFLICT, answered 409",
+        "THROTTLED, answered 429"
+    })
+    void theLatestStateArrivesWhenTheServerReturns(Fault fault, String complaint) throws Exception {
+        ApiProxy proxy = keep(new ApiProxy(cluster));
+        NodePublisher publisher = publisher(proxy.kubeconfig());
+        publisher.publish(HEALTHY);
+        await().until(() -> publisher.status().publishing());
+
+        proxy.set(fault);
+        publisher.publish(GPU_LOST);
+        await().until(() -> !publisher.status().publishing());
+        assertThat(publisher.status().problems().get(0)).contains(complaint);
+        assertThat(gpu().getStatus()).isEqualTo("False");
+
+        proxy.set(Fault.NONE);
+        awaitGpu("True");
+        await().untilAsserted(() -> assertThat(publisher.status().problems()).isEmpty());
+    }
+
+    @Test
+    void stuckEventsDoNotHoldUpConditions() throws Exception {
+        ApiProxy proxy = keep(new ApiProxy(cluster));
+        proxy.set(Fault.SILENT, "/events");
+        NodePublisher publisher = publisher(proxy.kubeconfig());
+        publisher.publish(GPU_LOST);
+        awaitGpu("True");
+        await().until(() -> proxy.requests().contains("POST " + NodeEvent.PATH));
+
+        publisher.publish(HEALTHY);
+
+        awaitGpu("False");
+        assertThat(events()).isEmpty();
+    }
+
+    @Test
+    void aRecreatedNodeGetsItsConditionsBackUnprompted() throws IOException {
+        publisher(cluster.adminKubeconfig()).publish(GPU_LOST);
+        awaitGpu("True");
+
+        cluster.admin().nodes().withName(node).delete();
+        cluster.createNode(node);
+
+        awaitGpu("True");
+        assertThat(cluster.conditions(node)).hasSize(6);
+    }
+
+    @Test
+    void anAgentThatStartsBeforeItsNodeWaitsForIt() throws IOException {
+        cluster.admin().nodes().withName(node).delete();
+        NodePublisher publisher = publisher(cluster.adminKubeconfig());
+        publisher.publish(HEALTHY);
+        await().untilAsserted(() -> assertThat(publisher.status().problems()).anyMatch(p -> p.contains("not found")));
+
+        cluster.createNode(node);
+
+        awaitGpu("False");
+    }
+
+    @Test
+    void aPodsRotatedTokenIsPickedUp(@TempDir Path account) throws IOException {
+        Files.copy(cluster.certificate(), account.resolve("ca.crt"));
+        Files.writeString(account.resolve("token"), "expired");
+        Map<String, String> env =
+                Map.of("KUBERNETES_SERVICE_HOST", "127.0.0.1", "KUBERNETES_SERVICE_PORT", "" + cluster.port());
+        NodePublisher publisher =
+                publisher(KubeAccess.find(Optional.empty(), env, account).orElseThrow());
+        publisher.publish(HEALTHY);
+        await().untilAsserted(() -> assertThat(publisher.status().problems()).anyMatch(p -> p.contains("401")));
+
+        Files.writeString(account.resolve("token"), cluster.adminToken() + "\n");
+
+        awaitGpu("False");
+    }
+
+    @Test
+    void aRewrittenKubeconfigIsPickedUp() throws IOException {
+        Path kubeconfig = cluster.kubeconfig("expired");
+        NodePublisher publisher = publisher(kubeconfig);
+        publisher.publish(HEALTHY);
+        await().untilAsserted(() -> assertThat(publisher.status().problems()).anyMatch(p -> p.contains("401")));
+
+        Files.writeString(kubeconfig, Files.readString(cluster.adminKubeconfig()));
+
+        awaitGpu("False");
+    }
+
+    @Test
+    void theRightToPatchIsEnough() throws IOException {
+        cluster.kubectl("create", "serviceaccount", node).orFail();
+        cluster.kubectl("create", "clusterrole", node, "--verb=patch", "--resource=nodes/status")
+                .orFail();
+        cluster.kubectl("create", "clusterrolebinding", node, "--clusterrole=" + node, "--serviceaccount=default:" + node)
+                .orFail();
+        String token = cluster.kubectl("create", "token", node).orFail().strip();
+
+        publisher(cluster.kubeconfig(token)).publish(GPU_LOST);
+
+        awaitGpu("True");
+    }
+
+    @Test
+    void aDamagedTokenIsNeverQuoted(@TempDir Path folder) throws IOException {
+        Path token = Files.writeString(folder.resolve("token"), "hunter2\nhunter3");
+        NodePublisher publisher = publisher(cluster.kubeconfig(cluster.port(), "tokenFile: " + token));
+
+        publisher.publish(HEALTHY);
+
+        await().until(() -> !publisher.status().problems().isEmpty());
+        assertThat(publisher.status().problems()).noneMatch(problem -> problem.contains("hunter"));
+    }
+
+    private NodePublisher publisher(Path kubeconfig) throws IOException {
+        return publisher(KubeAccess.find(Optional.of(kubeconfig), Map.of()).orElseThrow());
+    }
+
+    private NodePublisher publisher(KubeConnection connection) {
+        return keep(NodePublisher.of(keep(NodeFacts.watch(keep(connection), node))));
+    }
+
+    private <T extends AutoCloseable> T keep(T resource) {
+        opened.push(resource);
+        return resource;
+    }
+
+    private NodeCondition gpu() {
+        return cluster.condition(node, "GpuUnhealthy").orElseThrow();
+    }
+
+    private void awaitGpu(String status) {
+        await().untilAsserted(() -> assertThat(cluster.condition(node, "GpuUnhealthy"))
+                .map(NodeCondition::getStatus)
+                .contains(status));
+    }
+
+    private List<Event> events() {
+        return cluster.admin()
+                .v1()
+                .events()
+                .inNamespace("default")
+                .withField("involvedObject.name", node)
+                .list()
+                .getItems();
+    }
+
+    private static ConditionFactory await() {
+        return Awaitility.await().atMost(ChildProcess.PATIENCE);
+    }
+}
