@@ -2,6 +2,7 @@ package dev.gpuvitals.exporter;
 
 import dev.gpuvitals.exporter.cli.UsageException;
 import dev.gpuvitals.exporter.cli.Version;
+import dev.gpuvitals.exporter.uninstall.RemoveConditionsCommand;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,7 @@ public final class Main {
     /** Suppliers, so that a run loads the classes of one command only. */
     private static Map<String, Supplier<Object>> commands() {
         Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
+        commands.put("remove-conditions", RemoveConditionsCommand::new);
         return commands;
     }
 

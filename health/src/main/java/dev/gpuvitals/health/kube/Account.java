@@ -61,7 +61,8 @@ sealed interface Account {
                     .findFirst()
                     .orElseThrow(() -> new IOException("current-context names none of its contexts"));
             checkedServer(entries(parsed.getClusters()).stream()
-                    .filter(named -> Objects.equals(named.getName(), context.getContext().getCluster()))
+                    .filter(named ->
+                            Objects.equals(named.getName(), context.getContext().getCluster()))
                     .filter(named -> named.getCluster() != null)
                     .map(named -> named.getCluster().getServer())
                     .filter(Objects::nonNull)
@@ -112,7 +113,9 @@ sealed interface Account {
         }
 
         private static <T> List<T> entries(@Nullable List<T> list) {
-            return list == null ? List.of() : list.stream().filter(Objects::nonNull).toList();
+            return list == null
+                    ? List.of()
+                    : list.stream().filter(Objects::nonNull).toList();
         }
     }
 

@@ -116,9 +116,8 @@ final class ApiServer implements AutoCloseable {
         HttpResponse<AsyncBody> response;
         try {
             // The request has its own time-out. This one is for the second try that follows a 401.
-            response = session.client()
-                    .consumeBytes(request.build(), body)
-                    .get(2 * TIMEOUT.toSeconds(), TimeUnit.SECONDS);
+            response =
+                    session.client().consumeBytes(request.build(), body).get(2 * TIMEOUT.toSeconds(), TimeUnit.SECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new InterruptedIOException("stopped");

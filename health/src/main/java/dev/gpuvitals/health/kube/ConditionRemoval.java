@@ -22,7 +22,8 @@ public final class ConditionRemoval {
         String next = "";
         do {
             JsonNode page = server.listMetadata("/api/v1/nodes?limit=250&continue=" + ApiServer.escape(next));
-            page.path("items").forEach(node -> names.add(node.at("/metadata/name").asText()));
+            page.path("items")
+                    .forEach(node -> names.add(node.at("/metadata/name").asText()));
             next = page.at("/metadata/continue").asText();
         } while (!next.isEmpty());
         return names;

@@ -26,8 +26,9 @@ final class EventFeed implements Stepper.Task {
 
     static final Duration REFILL = Duration.ofMinutes(1);
 
-    private static final Comparator<NodeEvent> GRAVEST_FIRST =
-            Comparator.comparing((NodeEvent event) -> event.finding().severity()).reversed();
+    private static final Comparator<NodeEvent> GRAVEST_FIRST = Comparator.comparing(
+                    (NodeEvent event) -> event.finding().severity())
+            .reversed();
 
     private final Sink sink;
     private final LongSupplier ticker;

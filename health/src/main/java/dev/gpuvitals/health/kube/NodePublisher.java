@@ -51,7 +51,8 @@ public final class NodePublisher implements AutoCloseable {
     public Status status() {
         Optional<Instant> lastWrite = conditions.lastWrite();
         Optional<String> problem = conditions.problem();
-        List<String> problems = Stream.of(problem, events.problem(), facts.nodeWatch().problem())
+        List<String> problems = Stream.of(
+                        problem, events.problem(), facts.nodeWatch().problem())
                 .flatMap(Optional::stream)
                 .toList();
         return new Status(

@@ -31,8 +31,8 @@ final class ResponseBody extends InputStream implements AsyncBody.Consumer<List<
 
     @Override
     public void consume(List<ByteBuffer> buffers, AsyncBody from) {
-        ByteBuffer copy =
-                ByteBuffer.allocate(buffers.stream().mapToInt(ByteBuffer::remaining).sum());
+        ByteBuffer copy = ByteBuffer.allocate(
+                buffers.stream().mapToInt(ByteBuffer::remaining).sum());
         buffers.forEach(copy::put);
         chunks.add(new Chunk(copy.flip(), false));
     }

@@ -32,8 +32,8 @@ class EventFeedTest {
         update();
 
         assertThat(sent)
-                .extracting(event -> event.path("type").asText() + " "
-                        + event.path("reason").asText())
+                .extracting(event ->
+                        event.path("type").asText() + " " + event.path("reason").asText())
                 .containsExactly("Normal GpuFallenOffBus", "Warning GpuFallenOffBus", "Normal GpuFallenOffBusCleared");
         assertThat(sent).extracting(event -> event.at("/metadata/name")).doesNotHaveDuplicates();
     }

@@ -36,7 +36,8 @@ class KubeAccessTest {
 
     @Test
     void anAmbientKubeconfigIsNeverUsed() throws IOException {
-        Path ambient = Files.writeString(Files.createDirectory(folder.resolve(".kube")).resolve("config"), GOOD);
+        Path ambient =
+                Files.writeString(Files.createDirectory(folder.resolve(".kube")).resolve("config"), GOOD);
         Map<String, String> env = Map.of("KUBECONFIG", ambient.toString(), "HOME", folder.toString());
 
         assertThat(KubeAccess.find(Optional.empty(), env, folder)).isEmpty();
@@ -56,10 +57,7 @@ class KubeAccessTest {
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock =
-                    """
+    @CsvSource(delimiter = '|', textBlock = """
             current-context: here | current-context: gone     | current-context names none of its contexts
             cluster: c,           | cluster: gone,            | the current context has no cluster with a server
             user: u}              | user: gone}               | the current context names a user that is not listed

@@ -181,7 +181,12 @@ class NodePublisherTest {
         cluster.kubectl("create", "serviceaccount", node).orFail();
         cluster.kubectl("create", "clusterrole", node, "--verb=patch", "--resource=nodes/status")
                 .orFail();
-        cluster.kubectl("create", "clusterrolebinding", node, "--clusterrole=" + node, "--serviceaccount=default:" + node)
+        cluster.kubectl(
+                        "create",
+                        "clusterrolebinding",
+                        node,
+                        "--clusterrole=" + node,
+                        "--serviceaccount=default:" + node)
                 .orFail();
         String token = cluster.kubectl("create", "token", node).orFail().strip();
 

@@ -108,7 +108,8 @@ public final class ApiProxy implements AutoCloseable {
                         URI.create("https://127.0.0.1:" + cluster.port() + exchange.getRequestURI()))
                 .method(
                         exchange.getRequestMethod(),
-                        HttpRequest.BodyPublishers.ofByteArray(exchange.getRequestBody().readAllBytes()));
+                        HttpRequest.BodyPublishers.ofByteArray(
+                                exchange.getRequestBody().readAllBytes()));
         for (String header : List.of("Authorization", "Accept", "Content-Type")) {
             exchange.getRequestHeaders().getOrDefault(header, List.of()).forEach(v -> request.header(header, v));
         }

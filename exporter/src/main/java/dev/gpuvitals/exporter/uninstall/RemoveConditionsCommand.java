@@ -1,0 +1,63 @@
+package dev.gpuvitals.exporter.uninstall;
+
+import dev.gpuvitals.exporter.cli.UsageException;
+import dev.gpuvitals.health.kube.ConditionRemoval;
+import dev.gpuvitals.health.kube.KubeAccess;
+import dev.gpuvitals.health.kube.KubeConnection;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** {@code gpu-vitals remove-conditions}. The chart runs it after an uninstall. */
+@Command(
+        description = {
+            "Remove the GPU conditions from Kubernetes nodes.",
+            "Stop the agents first: a running agent puts its conditions back."
+        })
+public final class RemoveConditionsCommand implements Callable<Integer> {
+    @Option(names = "--all", description = "Every node of the cluster.")
+    private boolean all;
+
+    @Option(names = "--node-name", paramLabel = "NAME", description = "This node only.")
+    private @Nullable String node;
+
+    @Option(
+            names = "--kubeconfig",
+            paramLabel = "FILE",
+            defaultValue = "${env:GPU_VITALS_KUBECONFIG}",
+            description = "The account to use. Default: the pod's service account.")
+    private @Nullable Path kubeconfig;
+
+    @Override
+    public Integer call() {
+        if (all == (node != null) || (node != null && node.isBlank())) {
+            throw new UsageException("give either --all or --node-name NAME");
+        }
+        try (KubeConnection connection = KubeAccess.find(Optional.ofNullable(kubeconfig), System.getenv())
+                .orElseThrow(() -> new UsageException("no Kubernetes account: give --kubeconfig FILE"))) {
+            System.out.println("No GPU conditions remain on " + remove(new ConditionRemoval(connection)) + ".");
+            return 0;
+        } catch (IOException e) {
+            throw new UsageException(String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** Returns the nodes that it cleaned, in words. */
+    private String remove(ConditionRemoval removal) throws IOException {
+        if (node != null) {
+            if (!removal.removeFrom(node)) {
+                throw new UsageException("--node-name: the cluster has no node '" + node + "'");
+            }
+            return node;
+        }
+        int cleaned = 0;
+        for (String name : removal.nodes()) {
+            cleaned += removal.removeFrom(name) ? 1 : 0;
+        }
+        return cleaned + (cleaned == 1 ? " node" : " nodes");
+    }
+}
