@@ -1,0 +1,37 @@
+package dev.gpuvitals.exporter.workload;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * A container or a job that holds a GPU. A part that does not apply is empty.
+ *
+ * @param labels what its {@code DCGM_*} series gain; the names are valid, and none is a name that those series have
+ */
+public record Holder(
+        String namespace, String pod, String container, String podUid, String job, SortedMap<String, String> labels) {
+
+    /** Stands for the processes that belong to no known pod or job. */
+    public static final Holder NOBODY = new Holder("", "", "", "", "", new TreeMap<>());
+
+    public Holder {
+        labels = Collections.unmodifiableSortedMap(new TreeMap<>(labels));
+    }
+
+    static Holder ofJob(String job) {
+        return new Holder("", "", "", "", job, new TreeMap<>(Map.of("hpc_job", job)));
+    }
+
+    /** {@code namespace/pod}, or the job. */
+    public String name() {
+        return pod.isEmpty() ? job : namespace + "/" + pod;
+    }
+
+    /** The same for one container or job, whichever share or claim it holds a device through. */
+    List<String> identity() {
+        return List.of(namespace, pod, container, job);
+    }
+}

@@ -1,0 +1,32 @@
+package dev.gpuvitals.exporter.workload;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/**
+ * What to map, and which labels to add. Paths are as the host sees them.
+ *
+ * @param podLabelAllowlist a pod label is kept if one of these is found in its key; none keeps all
+ * @param resourceNames resources that are GPUs, beside those of {@code nvidia.com}
+ */
+public record WorkloadSettings(
+        boolean kubernetes,
+        String kubeletSocket,
+        boolean oldNamespace,
+        boolean podUid,
+        boolean podLabels,
+        List<Pattern> podLabelAllowlist,
+        boolean virtualGpus,
+        boolean dra,
+        List<String> resourceNames,
+        Optional<JobFolder> jobs) {
+
+    public WorkloadSettings {
+        podLabelAllowlist = List.copyOf(podLabelAllowlist);
+        resourceNames = List.copyOf(resourceNames);
+    }
+
+    /** Where a scheduler writes its job files, and their limits. */
+    public record JobFolder(String path, int maxFileBytes, int maxJobBytes, int maxJobsPerFile) {}
+}
