@@ -1,0 +1,196 @@
+package dev.gpuvitals.health.runtime;
+
+import dev.gpuvitals.health.check.Check;
+import dev.gpuvitals.health.check.Observation;
+import dev.gpuvitals.health.check.Outcome;
+import dev.gpuvitals.health.fact.HostFacts;
+import dev.gpuvitals.health.model.ConditionType;
+import dev.gpuvitals.health.model.Finding;
+import dev.gpuvitals.health.model.Reason;
+import dev.gpuvitals.health.model.Severity;
+import dev.gpuvitals.health.runtime.config.Sources;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Raises {@code RuntimeRestartLoop} from the restarts that the probes saw and the failures that systemd logged. */
+final class RestartLoopCheck implements Check {
+    private static final Spec SPEC =
+            new Spec("runtime-restarts", ConditionType.RUNTIME, Duration.ofSeconds(5), Duration.ZERO);
+    private static final int LOOP = 3;
+    private static final int QUOTED_FAILURES = 5;
+    private static final Duration REREAD_LOG = Duration.ofSeconds(15);
+
+    /** A restart this soon after an edit applies that edit. */
+    private static final Duration APPLIES_EDIT = Duration.ofMinutes(1);
+
+    /** An edit this long before a loop is still a suspect. */
+    private static final Duration SUSPECT_EDIT = Duration.ofMinutes(30);
+
+    private final RuntimeLocator locator;
+    private final RuntimeWatch watch;
+    private final ConfigReader configs;
+    private final UnitLog log;
+    private final LongSupplier nanoClock;
+
+    private final Set<Instant> edits = new TreeSet<>();
+    private UnitHistory history = UnitHistory.NONE;
+    private @Nullable ContainerRuntime readFor;
+    private long readAt;
+    private boolean looping;
+
+    RestartLoopCheck(
+            RuntimeLocator locator, RuntimeWatch watch, ConfigReader configs, UnitLog log, LongSupplier nanoClock) {
+        this.locator = locator;
+        this.watch = watch;
+        this.configs = configs;
+        this.log = log;
+        this.nanoClock = nanoClock;
+    }
+
+    @Override
+    public Spec spec() {
+        return SPEC;
+    }
+
+    @Override
+    public Outcome run(Observation node) throws IOException {
+        ContainerRuntime runtime = locator.locate(node).orElse(null);
+        if (runtime == null) {
+            return RuntimeChecks.NO_RUNTIME;
+        }
+        Optional<Pulse> pulse = watch.pulse(node, runtime, SPEC.period());
+        boolean down = pulse.map(seen -> seen.isOutage(runtime))
+                .orElse(runtime.daemon().isEmpty());
+        long now = nanoClock.getAsLong();
+        // A daemon that keeps its pid and answers has nothing new to log, so a healthy node reads no log.
+        if (readFor == null
+                || (now - readAt >= REREAD_LOG.toNanos() && (down || looping || !runtime.equals(readFor)))) {
+            history = ranLong(node, runtime) && !down && pulse.isPresent()
+                    ? UnitHistory.NONE
+                    : log.read(node, runtime.flavor());
+            readFor = runtime;
+            readAt = now;
+        }
+        List<Instant> seen =
+                unexplained(node, runtime, pulse.map(Pulse::restarts).orElse(List.of()));
+        boolean logged = isLooping(node, down);
+        looping = logged || seen.size() >= LOOP;
+        if (!looping) {
+            return new Outcome.Passed(runtime.label() + " is not restarting repeatedly");
+        }
+        return Outcome.failed(finding(node, runtime, logged ? history.streak() : List.of(), seen));
+    }
+
+    private static boolean ranLong(Observation node, ContainerRuntime runtime) throws IOException {
+        Instant longAgo = node.now().minus(UnitHistory.MAX_GAP.multipliedBy(2));
+        return runtime.started(node).filter(longAgo::isAfter).isPresent();
+    }
+
+    /** A loop is over once a run outlasts its rhythm. One of start time-outs is over soon after a start succeeds. */
+    private boolean isLooping(Observation node, boolean down) throws IOException {
+        List<UnitHistory.Failure> streak = history.streak();
+        if (streak.size() < LOOP) {
+            return false;
+        }
+        UnitHistory.Failure last = streak.get(streak.size() - 1);
+        Duration quiet = Pulse.steadyAfter(node.settings());
+        if (down) {
+            quiet = UnitHistory.MAX_GAP;
+        } else if (!(last.timedOut() && history.startedSince())) {
+            quiet = Collections.max(List.of(quiet, history.longestGapInStreak().multipliedBy(2)));
+        }
+        return last.at().plus(quiet).isAfter(node.get(HostFacts.MOMENT));
+    }
+
+    /** The toolkit and administrators restart the runtime once for each edit, which is no loop. */
+    private List<Instant> unexplained(Observation node, ContainerRuntime runtime, List<Instant> restarts) {
+        if (restarts.isEmpty()) {
+            edits.clear();
+            return restarts;
+        }
+        lastEdit(node, runtime).ifPresent(edit -> edits.add(edit.at()));
+        List<Instant> left = new ArrayList<>(restarts);
+        for (Instant edit : edits) {
+            left.stream()
+                    .filter(restart -> !restart.isBefore(edit) && restart.isBefore(edit.plus(APPLIES_EDIT)))
+                    .findFirst()
+                    .ifPresent(left::remove);
+        }
+        return left;
+    }
+
+    /** The config check reports a config that cannot be read; here that only costs a clue. */
+    private Optional<Sources.Change> lastEdit(Observation node, ContainerRuntime runtime) {
+        try {
+            return configs.read(node.host(), runtime).lastChange();
+        } catch (IOException unreadable) {
+            return Optional.empty();
+        }
+    }
+
+    private Finding finding(
+            Observation node, ContainerRuntime runtime, List<UnitHistory.Failure> failures, List<Instant> seen)
+            throws IOException {
+        boolean byLog = failures.size() >= seen.size();
+        Instant since = seconds(!byLog ? seen.get(0) : loopStart(failures));
+        int count = Math.max(failures.size(), seen.size());
+        List<String> evidence = new ArrayList<>();
+        if (!seen.isEmpty()) {
+            evidence.add(
+                    "the agent saw " + seen.size() + " restarts, the last at " + seconds(seen.get(seen.size() - 1)));
+        }
+        for (UnitHistory.Failure failure :
+                failures.subList(Math.max(0, failures.size() - QUOTED_FAILURES), failures.size())) {
+            evidence.add(failure.at() + " " + failure.how()
+                    + (failure.lastLine().isEmpty() ? "" : " Last line before it: " + failure.lastLine()));
+        }
+        evidence.add(runtime.describeDaemon(node));
+        Optional<Sources.Change> edit = lastEdit(node, runtime);
+        Optional<Sources.Change> suspect = edit.filter(change -> change.at().isAfter(since.minus(SUSPECT_EDIT)));
+        edit.ifPresent(change -> evidence.add(Excerpt.printable(change.file()) + " was last changed at "
+                + seconds(change.at())
+                + (suspect.isEmpty()
+                        ? ", long before"
+                        : change.at().isAfter(since.plusSeconds(1))
+                                ? ", during the loop"
+                                : ", "
+                                        + Duration.between(seconds(change.at()), since)
+                                                .toSeconds() + " s before the loop began")));
+        boolean hangs = !failures.isEmpty() && failures.get(failures.size() - 1).timedOut();
+        return Finding.of(
+                Reason.RUNTIME_RESTART_LOOP,
+                Severity.CRITICAL,
+                since,
+                runtime.label() + " has restarted " + count + " times since " + since
+                        + (hangs ? "; it hangs at start until systemd kills it" : ""),
+                evidence,
+                suspect.map(change -> "Review the change to " + Excerpt.printable(change.file()) + " first. ")
+                                .orElse("")
+                        + "Read `" + runtime.flavor().logCommand() + "`: the last line before each failure names the"
+                        + " step that fails."
+                        + (hangs
+                                ? " A hang while tasks load points at a stuck shim: end that shim, or drain and reboot."
+                                : " If it is killed, look for the OOM killer in the kernel log."));
+    }
+
+    /** A run that crashes may have been healthy for weeks, but one that times out was bad from its start. */
+    private static Instant loopStart(List<UnitHistory.Failure> failures) {
+        return failures.get(0).timedOut()
+                ? failures.get(0).began()
+                : failures.get(0).at();
+    }
+
+    private static Instant seconds(Instant time) {
+        return time.truncatedTo(ChronoUnit.SECONDS);
+    }
+}

@@ -1,0 +1,100 @@
+package dev.gpuvitals.health.runtime;
+
+import dev.gpuvitals.health.check.Observation;
+import dev.gpuvitals.health.fact.HostFacts;
+import dev.gpuvitals.health.host.HostProcess;
+import dev.gpuvitals.health.host.HostRoot;
+import dev.gpuvitals.health.runtime.config.CommandLine;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.LongSupplier;
+
+/**
+ * Finds the runtime that the kubelet uses, and remembers it, since the kubelet and the daemon are both gone during an
+ * outage. While the daemon lives, a look costs one small read. Safe for any thread.
+ */
+final class RuntimeLocator {
+    /** How often the process table is searched while a daemon is known, and while no runtime is. */
+    private static final Duration SEARCH_EVERY = Duration.ofSeconds(30);
+
+    /** How often it is searched for a daemon that has gone. */
+    private static final Duration SEARCH_WHILE_GONE = Duration.ofMillis(1500);
+
+    private final LongSupplier nanoClock;
+    private Optional<ContainerRuntime> known = Optional.empty();
+    private boolean searched;
+    private long searchedAt;
+
+    RuntimeLocator(LongSupplier nanoClock) {
+        this.nanoClock = nanoClock;
+    }
+
+    synchronized Optional<ContainerRuntime> locate(Observation node) throws IOException {
+        long now = nanoClock.getAsLong();
+        if (!searched || isStale(node.host(), Duration.ofNanos(now - searchedAt))) {
+            known = search(node);
+            searched = true;
+            searchedAt = now;
+        }
+        return known;
+    }
+
+    private boolean isStale(HostRoot host, Duration age) throws IOException {
+        if (age.compareTo(SEARCH_EVERY) >= 0 || known.isEmpty()) {
+            return age.compareTo(SEARCH_EVERY) >= 0;
+        }
+        Optional<HostProcess> daemon = known.get().daemon();
+        return daemon.isEmpty()
+                ? age.compareTo(SEARCH_WHILE_GONE) >= 0
+                : !HostProcess.read(host, daemon.get().pid()).equals(daemon);
+    }
+
+    private Optional<ContainerRuntime> search(Observation node) throws IOException {
+        Optional<KubeletEndpoint> earlier =
+                known.map(runtime -> new KubeletEndpoint(runtime.flavor(), runtime.socket()));
+        Optional<KubeletEndpoint> endpoint = KubeletEndpoint.running(node);
+        if (endpoint.isEmpty()) {
+            boolean hadKubelet = known.filter(ContainerRuntime::hasKubelet).isPresent();
+            endpoint = hadKubelet ? earlier : KubeletEndpoint.configured(node.host());
+        }
+        boolean hasKubelet = endpoint.isPresent();
+        if (endpoint.isEmpty()) {
+            endpoint = standalone(node).or(() -> earlier);
+        }
+        if (endpoint.isEmpty()) {
+            return Optional.empty();
+        }
+        Flavor flavor = endpoint.get().flavor();
+        Optional<HostProcess> daemon = HostDaemons.serving(node, endpoint.get());
+        CommandLine flags;
+        if (daemon.isPresent()) {
+            flags = new CommandLine(daemon.get().argv());
+        } else if (known.isPresent() && endpoint.equals(earlier)) {
+            flags = known.get().flags();
+        } else {
+            // The unit of a distribution starts the distribution, whose flags are not containerd's.
+            flags = UnitFile.execStart(
+                    node.host(), flavor.isContainerd() && flavor != Flavor.CONTAINERD ? List.of() : flavor.units());
+        }
+        return Optional.of(new ContainerRuntime(flavor, endpoint.get().socket(), hasKubelet, daemon, flags));
+    }
+
+    /** With no sign of a kubelet, a runtime counts if it runs. Where processes cannot be seen, its files count too. */
+    private static Optional<KubeletEndpoint> standalone(Observation node) throws IOException {
+        List<Flavor> flavors = List.of(Flavor.CRIO, Flavor.DOCKER, Flavor.CONTAINERD);
+        for (Flavor flavor : flavors) {
+            KubeletEndpoint endpoint = KubeletEndpoint.usual(flavor);
+            if (HostDaemons.serving(node, endpoint).isPresent() || node.host().exists(flavor.socket)) {
+                return Optional.of(endpoint);
+            }
+        }
+        for (Flavor flavor : flavors) {
+            if (!node.get(HostFacts.PROCESSES).isVisible() && node.host().exists(flavor.config)) {
+                return Optional.of(KubeletEndpoint.usual(flavor));
+            }
+        }
+        return Optional.empty();
+    }
+}

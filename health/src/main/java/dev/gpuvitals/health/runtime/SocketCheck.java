@@ -1,0 +1,89 @@
+package dev.gpuvitals.health.runtime;
+
+import dev.gpuvitals.health.check.Check;
+import dev.gpuvitals.health.check.Observation;
+import dev.gpuvitals.health.check.Outcome;
+import dev.gpuvitals.health.model.ConditionType;
+import dev.gpuvitals.health.model.Finding;
+import dev.gpuvitals.health.model.Reason;
+import dev.gpuvitals.health.model.Severity;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+
+/** Raises {@code RuntimeUnreachable} when the runtime has not answered CRI for the grace. */
+final class SocketCheck implements Check, AutoCloseable {
+    private static final Spec SPEC =
+            new Spec("runtime-socket", ConditionType.RUNTIME, Duration.ofSeconds(2), Duration.ZERO);
+
+    private final RuntimeLocator locator;
+    private final RuntimeWatch watch;
+
+    SocketCheck(RuntimeLocator locator, RuntimeWatch watch) {
+        this.locator = locator;
+        this.watch = watch;
+    }
+
+    @Override
+    public Spec spec() {
+        return SPEC;
+    }
+
+    @Override
+    public Outcome run(Observation node) throws IOException {
+        if (node.mode() == Observation.Mode.OFFLINE) {
+            return new Outcome.Skipped("offline, so no socket is contacted");
+        }
+        ContainerRuntime runtime = locator.locate(node).orElse(null);
+        if (runtime == null) {
+            return RuntimeChecks.NO_RUNTIME;
+        }
+        Pulse pulse = watch.pulse(node, runtime, Duration.ZERO).orElse(null);
+        if (pulse == null) {
+            return new Outcome.Skipped("the kubelet's runtime endpoint is not a unix socket");
+        }
+        if (pulse.reply() instanceof CriProbe.Answer answer) {
+            return new Outcome.Passed(answer.name() + " " + answer.version() + " answers on " + runtime.socket());
+        }
+        if (!pulse.isOutage(runtime)) {
+            return new Outcome.Skipped(runtime.label() + " serves no CRI, and no kubelet needs it");
+        }
+        if (pulse.lasted().compareTo(node.settings().runtimeGrace()) < 0) {
+            // Before a first answer nothing proves that a fault from before our own start is over.
+            String waiting = runtime.label() + " is not answering, but is within its grace";
+            return pulse.lastAnswer().isPresent() ? new Outcome.Passed(waiting) : new Outcome.Unknown(waiting);
+        }
+        return Outcome.failed(finding(node, runtime, pulse, ((CriProbe.Silence) pulse.reply()).cause()));
+    }
+
+    @Override
+    public void close() {
+        watch.close();
+    }
+
+    private static Finding finding(Observation node, ContainerRuntime runtime, Pulse pulse, CriProbe.Cause cause)
+            throws IOException {
+        Instant since = pulse.since().truncatedTo(ChronoUnit.SECONDS);
+        String logs = "`" + runtime.flavor().logCommand() + "`";
+        String remedy = switch (cause) {
+            case NO_CRI -> "Look for \"failed to load plugin\" in " + logs + ", correct the config and restart it.";
+            case TIMED_OUT ->
+                "Look for a full disk, stalled I/O or a stopped process, and read " + logs
+                        + ". If it stays hung, restart it.";
+            case NO_SOCKET, REFUSED, NOT_READY -> "Read " + logs + " for why it is down, then start it.";
+        };
+        return Finding.of(
+                Reason.RUNTIME_UNREACHABLE,
+                Severity.CRITICAL,
+                pulse.since(),
+                runtime.label() + " does not answer on " + runtime.socket() + ", so no pod can start or stop",
+                List.of(
+                        runtime.socket() + ": " + cause.description(),
+                        (pulse.lastAnswer().isPresent() ? "last good answer at " : "no answer since probes began at ")
+                                + since,
+                        runtime.describeDaemon(node)),
+                remedy);
+    }
+}

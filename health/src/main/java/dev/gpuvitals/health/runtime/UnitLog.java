@@ -1,0 +1,80 @@
+package dev.gpuvitals.health.runtime;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.gpuvitals.health.check.Observation;
+import dev.gpuvitals.health.fact.HostFacts;
+import dev.gpuvitals.health.host.Boot;
+import dev.gpuvitals.health.host.HostRoot;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** Reads a runtime's log from the host's syslog files and from its journal. */
+record UnitLog(Journalctl journalctl) {
+    static final int MAX_BYTES = 2 << 20;
+
+    private static final List<String> SYSLOG_FILES =
+            List.of("/var/log/syslog", "/var/log/messages", "/var/log/daemon.log");
+    private static final long ZONE_STEP_SECONDS = 900;
+
+    /** The logs repeat each other, so the one with the latest and longest story is taken. */
+    UnitHistory read(Observation node, Flavor flavor) throws IOException {
+        HostRoot host = node.host();
+        Instant now = node.get(HostFacts.MOMENT);
+        Instant boot = node.get(HostFacts.BOOT).map(Boot::at).orElse(Instant.EPOCH);
+        List<UnitHistory> found = new ArrayList<>();
+        if (node.mode() != Observation.Mode.OFFLINE) {
+            journalctl
+                    .read(host, flavor.units())
+                    .ifPresent(log -> found.add(UnitLogParser.parse(log, flavor, ZoneOffset.UTC, boot, now)));
+        }
+        for (String file : SYSLOG_FILES) {
+            Optional<String> log = tail(host, file);
+            if (log.isPresent()) {
+                found.add(UnitLogParser.parse(log.get(), flavor, zone(host, file, log.get(), now), boot, now));
+            }
+        }
+        Optional<String> version =
+                found.stream().flatMap(log -> log.version().stream()).findFirst();
+        if (flavor.shipsRuntimeClass()) {
+            String ownLog = flavor.config.replace("/etc/containerd/config.toml", "/containerd/containerd.log");
+            version = tail(host, ownLog).flatMap(UnitLogParser::version);
+        }
+        Instant recent = now.minus(UnitHistory.MAX_GAP);
+        UnitHistory best = found.stream()
+                .filter(log ->
+                        log.failures().stream().anyMatch(failure -> failure.at().isAfter(recent)))
+                .max(Comparator.comparing(log -> log.streak().size()))
+                .orElse(UnitHistory.NONE);
+        return new UnitHistory(best.failures(), best.startedSince(), version);
+    }
+
+    private static Optional<String> tail(HostRoot host, String file) throws IOException {
+        return host.tail(file, MAX_BYTES).map(bytes -> new String(bytes, UTF_8));
+    }
+
+    /** The host's zone. Where it has no name, the file was last written when its last line says, in some zone. */
+    private static ZoneId zone(HostRoot host, String file, String log, Instant now) throws IOException {
+        Optional<String> named = host.linkTarget("/etc/localtime")
+                .map(target -> target.replaceFirst(".*zoneinfo/(posix/)?", ""))
+                .filter(ZoneId.getAvailableZoneIds()::contains);
+        if (named.isPresent()) {
+            return ZoneId.of(named.get());
+        }
+        String lastLine = log.substring(log.lastIndexOf('\n', log.length() - 2) + 1);
+        Instant written = host.modified(file).orElse(now);
+        long ahead = UnitLogParser.time(lastLine, ZoneOffset.UTC, now)
+                .map(said -> Duration.between(written, said).toSeconds())
+                .orElse(0L);
+        long offset = Math.floorDiv(ahead + ZONE_STEP_SECONDS / 2, ZONE_STEP_SECONDS) * ZONE_STEP_SECONDS;
+        boolean plausible = Math.abs(offset) <= Duration.ofHours(14).toSeconds() && Math.abs(ahead - offset) <= 60;
+        return plausible ? ZoneOffset.ofTotalSeconds((int) offset) : ZoneOffset.UTC;
+    }
+}

@@ -1,0 +1,162 @@
+package dev.gpuvitals.health.runtime;
+
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.time.MonthDay;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Follows one unit through lines of syslog or journalctl, dated in RFC 3164's form or in RFC 3339's. */
+final class UnitLogParser {
+    private static final String MONTHS = "JanFebMarAprMayJunJulAugSepOctNovDec";
+    private static final Pattern LINE = Pattern.compile(
+            "(?:(?<month>[A-Z][a-z]{2}) +(?<day>\\d\\d?) |(?<date>\\d{4}-\\d\\d-\\d\\d)[T ])(?<time>\\d\\d:\\d\\d:\\d\\d)"
+                    + "(?:\\.\\d+)?(?<offset>Z|[+-]\\d\\d:?\\d\\d)? \\S+ (?<tag>[^\\s\\[:]+)(?:\\[(?<pid>\\d+)])?: ");
+    private static final Pattern VERSION = Pattern.compile("starting containerd.{0,200}?version\\W{1,5}(v?\\d[\\w.]*)");
+    private static final Pattern FAILURE = Pattern.compile(
+            "start operation timed out|watchdog timeout|failed with result|entered failed state|main process exited",
+            Pattern.CASE_INSENSITIVE);
+
+    /** systemd counts these as clean exits. The toolkit restarts containerd with SIGHUP. */
+    private static final Pattern CLEAN = Pattern.compile("status=(0/SUCCESS|1/HUP|2/INT|15/TERM)");
+
+    private final Flavor flavor;
+    private final List<String> services;
+    private final List<String> tags;
+    private final ZoneId zone;
+    private final Instant boot;
+    private final Instant now;
+
+    private final List<UnitHistory.Failure> failures = new ArrayList<>();
+    private Optional<String> version = Optional.empty();
+    private boolean startedSince;
+    private boolean counted;
+    private String pid = "";
+    private String lastLine = "";
+    private @Nullable Instant began;
+
+    private UnitLogParser(Flavor flavor, ZoneId zone, Instant boot, Instant now) {
+        this.flavor = flavor;
+        this.services = flavor.units().stream().map(unit -> unit + ".service").toList();
+        this.tags = switch (flavor) {
+            case K3S -> List.of("k3s");
+            case RKE2 -> List.of("rke2");
+            case K0S -> List.of("k0s");
+            case MICROK8S -> List.of("microk8s.daemon-containerd");
+            case DOCKER -> List.of("dockerd", "cri-dockerd");
+            case CRIO, CONTAINERD -> List.of(flavor.program);
+        };
+        this.zone = zone;
+        this.boot = boot;
+        this.now = now;
+    }
+
+    /** {@code zone} dates the lines that carry no offset. Lines from before {@code boot} are left out. */
+    static UnitHistory parse(String log, Flavor flavor, ZoneId zone, Instant boot, Instant now) {
+        UnitLogParser parser = new UnitLogParser(flavor, zone, boot, now);
+        log.lines().forEach(parser::accept);
+        return new UnitHistory(List.copyOf(parser.failures), parser.startedSince, parser.version);
+    }
+
+    /** The version in the last start-up line of any text. */
+    static Optional<String> version(String text) {
+        return VERSION.matcher(text).results().map(match -> match.group(1)).reduce((earlier, later) -> later);
+    }
+
+    /** When a line was written, if it has a date. */
+    static Optional<Instant> time(String line, ZoneId zone, Instant now) {
+        Matcher head = LINE.matcher(line);
+        return head.lookingAt() ? time(head, zone, now) : Optional.empty();
+    }
+
+    private void accept(String line) {
+        if (!line.contains(" systemd") && tags.stream().noneMatch(line::contains)) {
+            return;
+        }
+        Matcher head = LINE.matcher(line);
+        if (!head.lookingAt()) {
+            return;
+        }
+        String writer = Objects.requireNonNullElse(head.group("pid"), "");
+        boolean systemd = head.group("tag").equals("systemd") && (writer.isEmpty() || writer.equals("1"));
+        Instant at = time(head, zone, now).orElse(Instant.MIN);
+        if (at.isBefore(boot)) {
+            return;
+        }
+        String message = line.substring(head.end());
+        if (systemd) {
+            fromSystemd(at, message);
+        } else if (tags.contains(head.group("tag"))) {
+            fromDaemon(at, writer, message);
+        }
+    }
+
+    private void fromDaemon(Instant at, String writer, String message) {
+        if (!writer.equals(pid) || began == null) {
+            counted &= writer.equals(pid);
+            pid = writer;
+            began = at;
+        }
+        lastLine = message;
+        if (message.contains("starting containerd")) {
+            version = version(message).or(() -> version);
+        }
+    }
+
+    private void fromSystemd(Instant at, String message) {
+        boolean named =
+                services.stream().anyMatch(service -> message.startsWith(service) || message.contains(" " + service));
+        // Before systemd 250 these two lines name a unit by its description alone.
+        boolean described = named || (flavor == Flavor.CONTAINERD && message.contains(" containerd container runtime"));
+        if (described && message.startsWith("Started ")) {
+            startedSince = true;
+        } else if ((described && message.startsWith("Starting "))
+                || (named && (message.contains("Scheduled restart") || message.contains("scheduling restart")))) {
+            counted = false;
+            began = null;
+            lastLine = "";
+        } else if (named
+                && !counted
+                && FAILURE.matcher(message).find()
+                && !CLEAN.matcher(message).find()) {
+            counted = true;
+            startedSince = false;
+            failures.add(new UnitHistory.Failure(
+                    began == null ? at : began,
+                    at,
+                    message.contains("operation timed out"),
+                    Excerpt.of(message),
+                    Excerpt.of(lastLine)));
+        }
+    }
+
+    private static Optional<Instant> time(Matcher head, ZoneId zone, Instant now) {
+        try {
+            LocalTime time = LocalTime.parse(head.group("time"));
+            ZoneId stated = head.group("offset") == null ? zone : ZoneOffset.of(head.group("offset"));
+            if (head.group("date") != null) {
+                return Optional.of(LocalDate.parse(head.group("date"))
+                        .atTime(time)
+                        .atZone(stated)
+                        .toInstant());
+            }
+            MonthDay day = MonthDay.of(
+                    Math.floorDiv(MONTHS.indexOf(head.group("month")), 3) + 1, Integer.parseInt(head.group("day")));
+            // The form has no year, so it is the latest that does not put the line in the future.
+            LocalDate tomorrow = now.atZone(stated).toLocalDate().plusDays(1);
+            int year = tomorrow.getYear() - (day.isAfter(MonthDay.from(tomorrow)) ? 1 : 0);
+            return Optional.of(day.atYear(year).atTime(time).atZone(stated).toInstant());
+        } catch (DateTimeException noSuchDate) {
+            return Optional.empty();
+        }
+    }
+}

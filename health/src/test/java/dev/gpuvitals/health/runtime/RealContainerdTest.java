@@ -1,0 +1,165 @@
+package dev.gpuvitals.health.runtime;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.gpuvitals.health.check.Outcome;
+import dev.gpuvitals.health.model.Finding;
+import dev.gpuvitals.health.model.Reason;
+import dev.gpuvitals.health.model.Severity;
+import dev.gpuvitals.health.simulated.SimulatedProcesses;
+import dev.gpuvitals.health.testing.ChildProcess;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RealContainerdTest {
+    private static final String CONFIG = SimulatedProcesses.CONTAINERD_CONFIG;
+
+    @TempDir
+    Path folder;
+
+    private RuntimeRig rig;
+    private RealContainerd containerd;
+
+    @BeforeEach
+    void layOut() throws IOException {
+        rig = new RuntimeRig(folder);
+        rig.use(new GrpcCriProbe(), Journalctl.SYSTEM);
+        containerd = RealContainerd.under(folder);
+    }
+
+    @AfterEach
+    void stop() throws IOException {
+        rig.close();
+        if (containerd != null) {
+            containerd.close();
+        }
+    }
+
+    @Test
+    void aFreezeIsRaisedAfterTheGraceAndClears() throws IOException {
+        start();
+        assertThat(rig.run("runtime-config").toString()).contains("Passed", "default runtime nvidia");
+
+        containerd.freeze();
+        rig.skip(20);
+        assertThat(RuntimeRig.finding(rig.run("runtime-socket"), Reason.RUNTIME_UNREACHABLE)
+                        .evidence()
+                        .get(0))
+                .contains("time out");
+
+        containerd.thaw();
+        awaitAnswer();
+    }
+
+    @Test
+    void oneRestartRaisesNothingAndAKillLoopDoes() throws IOException {
+        start();
+        rig.skip(120);
+        containerd.stop();
+        start();
+        assertThat(rig.run("runtime-restarts")).isInstanceOf(Outcome.Passed.class);
+
+        for (int kills = 0; kills < 2; kills++) {
+            containerd.kill();
+            assertThat(rig.probeFor(2)).isInstanceOf(Outcome.Passed.class);
+            start();
+        }
+        assertThat(RuntimeRig.finding(rig.run("runtime-restarts"), Reason.RUNTIME_RESTART_LOOP)
+                        .message())
+                .contains("3 times");
+
+        rig.probeFor(62);
+        assertThat(rig.run("runtime-restarts")).isInstanceOf(Outcome.Passed.class);
+    }
+
+    @Test
+    void aQuotedVersionIsAWarningUntilItStopsContainerd() throws IOException {
+        start();
+        containerd.configure(CONFIG.replace("version = 2", "version = \"2\""));
+        rig.host
+                .files()
+                .touch(SimulatedProcesses.CONTAINERD_CONFIG_FILE, Instant.now().plusSeconds(1));
+        assertThat(config(Reason.RUNTIME_CONFIG_INVALID).severity()).isEqualTo(Severity.WARNING);
+
+        containerd.stop();
+        assertThat(containerd.startAndExit().exitCode()).isEqualTo(1);
+        rig.probeFor(2);
+        Finding finding = config(Reason.RUNTIME_CONFIG_INVALID);
+        assertThat(finding.severity()).isEqualTo(Severity.CRITICAL);
+        assertThat(finding.remedy()).contains("config.toml line 1", "version = 2");
+
+        containerd.configure(CONFIG);
+        start();
+        assertThat(rig.run("runtime-config")).isInstanceOf(Outcome.Passed.class);
+    }
+
+    @Test
+    void aMissingVersionIsIgnoredConfigUntilTheFixIsInForce() throws IOException {
+        containerd.configure(CONFIG.replace("version = 2\n", ""));
+        start();
+        Finding finding = config(Reason.RUNTIME_CONFIG_IGNORED);
+        assertThat(finding.remedy()).contains("add `version = 2`");
+        assertThat(finding.evidence()).contains("the running containerd reports default runtime runc, handlers [runc]");
+
+        containerd.configure(CONFIG);
+        rig.host
+                .files()
+                .touch(SimulatedProcesses.CONTAINERD_CONFIG_FILE, Instant.now().plusSeconds(1));
+        assertThat(config(Reason.RUNTIME_CONFIG_IGNORED).message()).contains("not in force");
+
+        containerd.stop();
+        start();
+        assertThat(rig.run("runtime-config")).isInstanceOf(Outcome.Passed.class);
+    }
+
+    @Test
+    void anUndefinedDefaultLeavesTheDaemonUpWithoutCri() throws IOException {
+        containerd.configure(CONFIG.replace("name = \"nvidia\"", "name = \"gpu\""));
+        containerd.start();
+        rig.probeFor(2);
+        rig.skip(20);
+
+        assertThat(RuntimeRig.finding(rig.run("runtime-socket"), Reason.RUNTIME_UNREACHABLE)
+                        .evidence()
+                        .get(0))
+                .contains("CRI plugin is not loaded");
+        assertThat(config(Reason.RUNTIME_CONFIG_INVALID).remedy()).contains("line 4");
+    }
+
+    @Test
+    void aSocketBeyondTheLengthLimitIsReached() throws IOException {
+        start();
+        Path deep = Files.createSymbolicLink(
+                folder.resolve("d".repeat(120)), containerd.socket().getParent());
+
+        for (Path socket : List.of(deep.resolve("containerd.sock"), Path.of("/proc/self/root" + containerd.socket()))) {
+            try (CriProbe probe = new GrpcCriProbe()) {
+                assertThat(probe.ask(socket)).isInstanceOf(CriProbe.Answer.class);
+            }
+        }
+    }
+
+    private Finding config(Reason reason) throws IOException {
+        return RuntimeRig.finding(rig.run("runtime-config"), reason);
+    }
+
+    private void start() throws IOException {
+        containerd.start();
+        rig.skip(2);
+        awaitAnswer();
+    }
+
+    private void awaitAnswer() {
+        await().atMost(ChildProcess.PATIENCE)
+                .pollInSameThread()
+                .until(() -> rig.run("runtime-socket").toString().contains("answers on"));
+    }
+}
