@@ -1,0 +1,50 @@
+package dev.gpuvitals.exporter.report;
+
+import dev.gpuvitals.exporter.cli.UsageException;
+import dev.gpuvitals.exporter.input.PlainText;
+import dev.gpuvitals.health.model.Severity;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import picocli.CommandLine.Option;
+
+/** The flags that say how a kernel log is judged. */
+final class KernelLogOptions {
+    private static final Pattern SETTING =
+            Pattern.compile("(\\d{1,9})\\s*=\\s*(info|warning|critical)", Pattern.CASE_INSENSITIVE);
+
+    @Option(
+            names = "--xid-severity",
+            paramLabel = "CODE=LEVEL",
+            split = ",",
+            description = "An Xid's severity: info, warning or critical.")
+    private List<String> xidSeverities = List.of();
+
+    @Option(
+            names = "--kmsg-drill",
+            description = "Count lines written to the kernel log from user space, as a drill writes them.")
+    private boolean drill;
+
+    Map<Integer, Severity> xidSeverities() {
+        Map<Integer, Severity> levels = new HashMap<>();
+        for (String written : xidSeverities) {
+            Matcher setting = SETTING.matcher(written.strip());
+            if (setting.matches()) {
+                levels.put(
+                        Integer.valueOf(setting.group(1)),
+                        Severity.valueOf(setting.group(2).toUpperCase(Locale.ROOT)));
+            } else if (!written.isBlank()) {
+                throw new UsageException("--xid-severity: " + PlainText.quote(written)
+                        + " is not CODE=info, CODE=warning or CODE=critical, such as 94=critical");
+            }
+        }
+        return levels;
+    }
+
+    boolean drill() {
+        return drill;
+    }
+}

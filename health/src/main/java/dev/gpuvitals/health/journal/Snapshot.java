@@ -1,0 +1,39 @@
+package dev.gpuvitals.health.journal;
+
+import dev.gpuvitals.health.kernel.KmsgCursor;
+import dev.gpuvitals.health.kernel.LoggedFault;
+import dev.gpuvitals.health.model.Finding;
+import dev.gpuvitals.health.model.PciAddress;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything that the agent remembers.
+ *
+ * @param boot null if the agent has never run here
+ * @param cursor how far this boot's kernel log is reflected in the faults
+ * @param gpus the GPUs that the node is known to have
+ * @param standing the raised findings of each polled check, by the check's name
+ * @param incidents oldest first
+ */
+public record Snapshot(
+        @Nullable Boot boot,
+        KmsgCursor cursor,
+        Set<PciAddress> gpus,
+        List<LoggedFault> faults,
+        Map<String, List<Finding>> standing,
+        List<Incident> incidents) {
+
+    public static final Snapshot EMPTY = new Snapshot(null, KmsgCursor.START, Set.of(), List.of(), Map.of(), List.of());
+
+    /**
+     * The boot that the faults and findings belong to.
+     *
+     * @param firstRunMicros the agent's first run, since boot; 0 if that was in an earlier boot
+     * @param lastXid the time of the latest Xid dealt with, so that a source's history is not taken twice
+     */
+    public record Boot(String id, long firstRunMicros, Instant lastXid) {}
+}

@@ -1,0 +1,105 @@
+package dev.gpuvitals.health.kernel;
+
+import dev.gpuvitals.health.model.Finding;
+import dev.gpuvitals.health.model.PciAddress;
+import dev.gpuvitals.health.model.Severity;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** Folds logged faults into findings: one for each reason and device, and one cause for each burst. */
+final class Bursts {
+    /** Records on one device that follow within this time belong to one fault. */
+    private static final Duration WINDOW = Duration.ofMinutes(1);
+
+    private static final int MAX_EVIDENCE = 8;
+
+    /** The most serious, then the earliest. Xid 154 only sums up other faults, so it leads only when alone. */
+    private static final Comparator<Fault> LEADS = Comparator.comparing(Fault::severity, Comparator.reverseOrder())
+            .thenComparing(fault -> fault.logged().event().code() == Meaning.RECOVERY_ACTION)
+            .thenComparingLong(fault -> fault.logged().first().micros());
+
+    private Bursts() {}
+
+    /** The faults come in the order of their first records, which settles ties. */
+    static List<Finding> fold(List<Fault> faults) {
+        List<Fault> ranked = faults.stream().sorted(LEADS).toList();
+        Map<Finding.Key, List<Fault>> groups = new LinkedHashMap<>();
+        ranked.forEach(fault ->
+                groups.computeIfAbsent(fault.key(), key -> new ArrayList<>()).add(fault));
+        return groups.values().stream().map(group -> finding(group, ranked)).toList();
+    }
+
+    private static Finding finding(List<Fault> group, List<Fault> ranked) {
+        Fault lead = group.get(0);
+        PciAddress pci = lead.key().pci();
+        List<Fault> device = ranked.stream()
+                .filter(fault -> Objects.equals(fault.key().pci(), pci))
+                .toList();
+        Fault cause = device.stream()
+                .filter(other -> other.equals(lead) || (pci != null && other.explains(lead)))
+                .findFirst()
+                .orElse(lead);
+        List<Fault> effects = device.stream()
+                .filter(other -> cause.equals(lead) && !group.contains(other) && lead.explains(other))
+                .toList();
+        Action action = Stream.concat(group.stream(), effects.stream())
+                .map(fault -> fault.meaning().action())
+                .max(Comparator.naturalOrder())
+                .orElseThrow();
+        String remedy = (lead.doubted() ? "If it has been repaired since, run `gpu-vitals clear`. If not: " : "")
+                + action.remedy(pci);
+        List<String> evidence =
+                group.stream().limit(MAX_EVIDENCE).map(Bursts::evidence).toList();
+        return Finding.of(
+                        lead.key().reason(),
+                        lead.severity(),
+                        lead.logged().first().wall(),
+                        message(lead),
+                        evidence,
+                        remedy)
+                .on(pci)
+                .withCause(cause.key().equals(lead.key()) ? null : cause.key().reason());
+    }
+
+    private static String message(Fault lead) {
+        KernelEvent event = lead.logged().event();
+        String device = (event.kind() == KernelEvent.Kind.SXID ? "NVSwitch " : "GPU ") + event.pci();
+        return "The driver reported " + lead.meaning().title() + (event.pci() == null ? "" : " on " + device)
+                + (lead.doubted() ? ", over an hour before monitoring began; nothing shows that it still stands" : "");
+    }
+
+    static String evidence(Fault fault) {
+        LoggedFault logged = fault.logged();
+        String text = logged.event().text().isEmpty()
+                ? "Xid " + logged.event().code() + ", from the telemetry source"
+                : logged.event().text();
+        return logged.count() == 1 ? text : text + " [first of " + logged.count() + " records]";
+    }
+
+    /**
+     * A logged fault as it is judged now.
+     *
+     * @param doubted critical, but old and with no live evidence
+     */
+    record Fault(LoggedFault logged, Meaning meaning, boolean doubted) {
+        Severity severity() {
+            return doubted ? Severity.WARNING : meaning.severity();
+        }
+
+        Finding.Key key() {
+            return new Finding.Key(meaning.reason(), logged.event().pci());
+        }
+
+        boolean explains(Fault other) {
+            return severity() != Severity.INFO
+                    && other.logged.first().since(logged.last()).compareTo(WINDOW) <= 0
+                    && logged.first().since(other.logged.last()).compareTo(WINDOW) <= 0;
+        }
+    }
+}

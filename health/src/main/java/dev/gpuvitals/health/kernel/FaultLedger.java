@@ -1,0 +1,212 @@
+package dev.gpuvitals.health.kernel;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gpuvitals.health.check.Telemetry;
+import dev.gpuvitals.health.kernel.KernelEvent.Kind;
+import dev.gpuvitals.health.model.Finding;
+import dev.gpuvitals.health.model.PciAddress;
+import dev.gpuvitals.health.model.Severity;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The faults in a kernel log that still stand. A critical one is latched until something proves a recovery; others age
+ * out. Repeats are counted, so a storm takes no memory. One thread owns it.
+ */
+public final class FaultLedger {
+    /** Distinct faults held. Past it the least serious and oldest gives way. */
+    public static final int MAX_FAULTS = 512;
+
+    private static final Duration WARNING_LIFE = Duration.ofHours(24);
+    private static final Duration INFO_LIFE = Duration.ofHours(1);
+
+    /** Long enough for samples from before a module load to have gone stale. */
+    private static final Duration RELOAD_SETTLES = Duration.ofSeconds(2);
+
+    private static final int SMOOTHING_BACK = 162;
+    private static final int SMOOTHING_OFF = 163;
+    private static final Pattern VERSION = Pattern.compile("\\b\\d{3}\\.\\d+(?:\\.\\d+)?\\b");
+
+    private final Map<Integer, Severity> xidSeverities;
+    private final BiConsumer<Finding.Key, String> released;
+    private final Map<Key, LoggedFault> faults = new LinkedHashMap<>();
+
+    /**
+     * Starts empty.
+     *
+     * @param xidSeverities the user's own severity for some codes
+     * @param released told why each fault ceased to stand
+     */
+    public FaultLedger(Map<Integer, Severity> xidSeverities, BiConsumer<Finding.Key, String> released) {
+        this.xidSeverities = xidSeverities;
+        this.released = released;
+    }
+
+    /** Whether DCGM's or NVML's report of this Xid should wait for the log's, which says how serious it is. */
+    public static boolean needsText(int code) {
+        return Meaning.needsText(code);
+    }
+
+    /** Takes back a fault from {@link #faults}, judged by the present settings. */
+    public void restore(LoggedFault fault) {
+        if (fault.event().kind() != Kind.MODULE_LOAD) {
+            add(key(fault.event()), fault);
+        }
+    }
+
+    public boolean isEmpty() {
+        return faults.isEmpty();
+    }
+
+    public List<LoggedFault> faults() {
+        return List.copyOf(faults.values());
+    }
+
+    /**
+     * Takes one record, and tells whether it was more than a repeat.
+     *
+     * @param old whether it was over an hour old when the log was first read
+     */
+    public boolean record(KernelEvent event, Moment at, boolean old) {
+        if (event.kind() == Kind.MODULE_LOAD) {
+            release(
+                    key -> key.kind() == Kind.API_MISMATCH && wantedVersion(key, event),
+                    "the matching module was loaded");
+            faults.replaceAll((key, fault) -> fault.reloadedAt(at));
+            return true;
+        }
+        if (Meaning.isRecovery(event)) {
+            return release(
+                    key -> Objects.equals(key.pci(), event.pci())
+                            && key.meaning().severity() == Severity.CRITICAL,
+                    "the driver says that the GPU has recovered (Xid 154)");
+        }
+        boolean smoothingBack = event.kind() == Kind.XID
+                && event.code() == SMOOTHING_BACK
+                && release(
+                        key -> key.code() == SMOOTHING_OFF && Objects.equals(key.pci(), event.pci()),
+                        "power smoothing is back (Xid 162)");
+        Key key = key(event);
+        LoggedFault known = faults.get(key);
+        if (known == null) {
+            add(key, new LoggedFault(event, at, at, 1, old, null));
+            return true;
+        }
+        faults.put(key, known.again(event, at, old));
+        return smoothingBack || known.reloaded() != null || (known.old() && !old);
+    }
+
+    /**
+     * Lets warnings and notices age out, and tells whether any did.
+     *
+     * @param firstRead when the log was first read, from which an old critical record's day as a warning counts
+     */
+    public boolean expire(Moment now, Moment firstRead) {
+        return release(
+                key -> switch (key.meaning().severity()) {
+                    case CRITICAL -> fault(key).old() && now.since(firstRead).compareTo(WARNING_LIFE) >= 0;
+                    case WARNING -> now.since(fault(key).last()).compareTo(WARNING_LIFE) >= 0;
+                    case INFO -> now.since(fault(key).last()).compareTo(INFO_LIFE) >= 0;
+                },
+                "it aged out");
+    }
+
+    /** Whether fresh samples would prove that some fault was cured by a later module load. */
+    public boolean awaitsSamples() {
+        return faults.values().stream().anyMatch(fault -> fault.reloaded() != null);
+    }
+
+    /** Releases faults that were followed by a module load and then by fresh samples, and tells whether any was. */
+    public boolean proveResets(Telemetry telemetry, Moment now) {
+        return telemetry.state() == Telemetry.State.UP
+                && release(
+                        key -> {
+                            Moment loaded = fault(key).reloaded();
+                            return loaded != null
+                                    && now.since(loaded).compareTo(RELOAD_SETTLES) >= 0
+                                    && answers(key, telemetry);
+                        },
+                        "the driver was reloaded and the GPU answers");
+    }
+
+    /** Releases the faults behind these findings, and tells whether there were any. */
+    public boolean releaseFindings(Predicate<Finding.Key> which, String why) {
+        return release(key -> which.test(key.finding()), why);
+    }
+
+    /**
+     * The standing faults as findings.
+     *
+     * @param confirmed whether live evidence agrees that a device is at fault
+     */
+    public List<Finding> findings(Predicate<PciAddress> confirmed) {
+        List<Bursts.Fault> judged = new ArrayList<>();
+        faults.forEach((key, fault) -> {
+            boolean doubted = fault.old()
+                    && key.meaning().severity() == Severity.CRITICAL
+                    && (key.pci() == null || !confirmed.test(key.pci()));
+            judged.add(new Bursts.Fault(fault, key.meaning(), doubted));
+        });
+        return Bursts.fold(judged);
+    }
+
+    private static boolean answers(Key key, Telemetry telemetry) {
+        List<Telemetry.Gpu> witnesses = telemetry.gpus().stream()
+                .filter(gpu -> key.pci() == null
+                        || key.kind() == Kind.SXID
+                        || gpu.pci().equals(key.pci()))
+                .toList();
+        return !witnesses.isEmpty() && witnesses.stream().allMatch(gpu -> gpu.presence() == Telemetry.Presence.UP);
+    }
+
+    /** The client's version comes first in a mismatch. */
+    private boolean wantedVersion(Key mismatch, KernelEvent load) {
+        Matcher wanted = VERSION.matcher(fault(mismatch).event().text());
+        Matcher loaded = VERSION.matcher(load.text());
+        return wanted.find() && loaded.find() && wanted.group().equals(loaded.group());
+    }
+
+    private void add(Key key, LoggedFault fault) {
+        faults.put(key, fault);
+        if (faults.size() > MAX_FAULTS) {
+            Key least = Collections.min(
+                    faults.keySet(), Comparator.comparing(held -> held.meaning().severity()));
+            faults.remove(least);
+        }
+    }
+
+    private boolean release(Predicate<Key> which, String why) {
+        List<Key> gone = faults.keySet().stream().filter(which).toList();
+        for (Key key : gone) {
+            released.accept(key.finding(), why);
+            faults.remove(key);
+        }
+        return !gone.isEmpty();
+    }
+
+    private LoggedFault fault(Key key) {
+        return requireNonNull(faults.get(key));
+    }
+
+    private Key key(KernelEvent event) {
+        return new Key(event.kind(), event.code(), event.pci(), Meaning.of(event, xidSeverities));
+    }
+
+    private record Key(Kind kind, int code, @Nullable PciAddress pci, Meaning meaning) {
+        Finding.Key finding() {
+            return new Finding.Key(meaning.reason(), pci);
+        }
+    }
+}

@@ -1,0 +1,170 @@
+package dev.gpuvitals.health.kernel;
+
+import dev.gpuvitals.health.model.Reason;
+import dev.gpuvitals.health.model.Severity;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one record says about a device's health.
+ *
+ * @param title names the fault without quoting the log, so anyone may read it
+ */
+record Meaning(Reason reason, Severity severity, Action action, String title) {
+    static final int RECOVERY_ACTION = 154;
+
+    private static final int OFF_THE_BUS = 79;
+    private static final int ROW_REMAPPED = 63;
+    private static final int NVLINK = 74;
+
+    /** Bits 0, 23 and 30 of Xid 74's first register, which NVIDIA says to ignore. */
+    private static final long HARMLESS_LINK_BITS = 1L | 1L << 23 | 1L << 30;
+
+    // Each is longer than the 15 characters of a process name, so a workload cannot forge one.
+    private static final Pattern NEW_ACTION =
+            Pattern.compile("GPU recovery action changed from 0x\\p{XDigit}+ \\([^)]*\\) to 0x(\\p{XDigit}{1,7})\\b");
+    private static final Pattern LINK_EVENT = Pattern.compile("\\b(Fatal|Non-?fatal) +XC\\d+ +i\\d+ +Link ");
+    private static final Pattern LINK_REGISTERS =
+            Pattern.compile("detected on link \\d+ ?\\(((?:0x\\p{XDigit}{1,8}(?:, ?)?){1,9})\\)");
+    private static final Pattern SWITCH_WORD = Pattern.compile("\\): \\d+, (Fatal|Non-fatal)\\b");
+
+    static Meaning of(KernelEvent event, Map<Integer, Severity> xidSeverities) {
+        return switch (event.kind()) {
+            case XID -> xid(event).overridden(xidSeverities.get(event.code()));
+            case SXID -> sxid(event);
+            case FALLEN_OFF_BUS ->
+                // The driver prints this beside Xid 79, so a setting for one is meant for both.
+                new Meaning(Reason.GPU_FALLEN_OFF_BUS, Severity.CRITICAL, Action.REBOOT, "a fall off the PCIe bus")
+                        .overridden(xidSeverities.get(OFF_THE_BUS));
+            case INIT_FAILED ->
+                new Meaning(Reason.GPU_INIT_FAILED, Severity.CRITICAL, Action.REBOOT, "a failed start (RmInitAdapter)");
+            case API_MISMATCH ->
+                new Meaning(
+                        Reason.DRIVER_VERSION_MISMATCH,
+                        Severity.CRITICAL,
+                        Action.RELOAD_DRIVER,
+                        "a client whose libraries do not match the kernel module");
+            case MODULE_LOAD -> throw new IllegalArgumentException("a module load is no fault");
+        };
+    }
+
+    /** Whether the code alone cannot tell a fault from a notice. */
+    static boolean needsText(int code) {
+        return code == NVLINK || code == RECOVERY_ACTION || isLinkEvent(code);
+    }
+
+    /** Whether this is Xid 154 saying that the GPU needs no recovery any more. */
+    static boolean isRecovery(KernelEvent event) {
+        return event.kind() == KernelEvent.Kind.XID && event.code() == RECOVERY_ACTION && newAction(event) == 0;
+    }
+
+    private static boolean isLinkEvent(int code) {
+        return code >= 144 && code <= 150;
+    }
+
+    private static Meaning xid(KernelEvent event) {
+        int code = event.code();
+        XidCatalog.Row row = XidCatalog.xid(code);
+        boolean named = !Set.of("Unused", "Reserved", "Unknown Error").contains(row.name());
+        String title = "Xid " + code + (named ? " (" + row.name().replaceFirst(" -- .*", "") + ")" : "");
+        Meaning listed = new Meaning(reason(code, row.xidClass()), row.severity(), row.action(), title);
+        if (code == RECOVERY_ACTION) {
+            return recoveryAction(newAction(event), listed);
+        }
+        if (code == NVLINK && onlyHarmlessBits(event.text())) {
+            return listed.as(Severity.INFO, Action.NONE);
+        }
+        Matcher link = LINK_EVENT.matcher(event.text());
+        if (isLinkEvent(code) && link.find()) {
+            // A non-fatal one that does need a reset is followed by Xid 154.
+            return link.group(1).equals("Fatal")
+                    ? listed.as(Severity.CRITICAL, Action.RESET)
+                    : listed.as(Severity.INFO, Action.NONE);
+        }
+        return listed;
+    }
+
+    private static Reason reason(int code, XidClass xidClass) {
+        if (code == OFF_THE_BUS) {
+            return Reason.GPU_FALLEN_OFF_BUS;
+        }
+        return switch (xidClass) {
+            case MEMORY -> code == ROW_REMAPPED ? Reason.RESET_PENDING : Reason.GPU_MEMORY_ERROR;
+            case NVLINK -> Reason.NVLINK_ERROR;
+            case APPLICATION, HARDWARE, OTHER -> Reason.GPU_XID_ERROR;
+        };
+    }
+
+    private static int newAction(KernelEvent event) {
+        Matcher change = NEW_ACTION.matcher(event.text());
+        return change.find() ? Integer.parseInt(change.group(1), 16) : -1;
+    }
+
+    private static Meaning recoveryAction(int action, Meaning listed) {
+        return switch (action) {
+            case -1 -> listed;
+            case 1 -> recovery(Action.RESET, "GPU Reset Required");
+            case 2 -> recovery(Action.REBOOT, "Node Reboot Required");
+            case 3 -> recovery(Action.RESET, "Drain P2P");
+            case 4 -> recovery(Action.RESET, "Drain and Reset");
+            case 5 -> recovery(Action.RESET, "Recover IMEX Domain");
+            default -> recovery(Action.RESET, "recovery action " + action);
+        };
+    }
+
+    private static Meaning recovery(Action action, String name) {
+        return new Meaning(Reason.GPU_XID_ERROR, Severity.CRITICAL, action, "Xid 154 (" + name + ")");
+    }
+
+    private static boolean onlyHarmlessBits(String text) {
+        Matcher found = LINK_REGISTERS.matcher(text);
+        if (!found.find()) {
+            return false;
+        }
+        long[] registers = Arrays.stream(found.group(1).split("0x", -1))
+                .skip(1)
+                .mapToLong(digits -> Long.parseLong(digits.replace(",", "").strip(), 16))
+                .toArray();
+        // NVIDIA gives a meaning only to the first, third, fourth and fifth.
+        boolean restClear = Arrays.stream(registers).limit(5).skip(2).allMatch(bits -> bits == 0);
+        return restClear && registers[0] != 0 && (registers[0] & ~HARMLESS_LINK_BITS) == 0;
+    }
+
+    private static Meaning sxid(KernelEvent event) {
+        Optional<XidCatalog.Row> row = XidCatalog.sxid(event.code());
+        String title = "SXid " + event.code()
+                + row.map(known -> " (" + known.name() + ")").orElse("");
+        Meaning unsure = new Meaning(Reason.NVSWITCH_ERROR, Severity.WARNING, Action.WATCH, title);
+        Optional<Meaning> listed = row.map(known -> unsure.as(known.severity(), known.action()));
+        Matcher word = SWITCH_WORD.matcher(event.text());
+        if (!word.find()) {
+            return listed.orElse(unsure);
+        }
+        Meaning printed = word.group(1).equals("Fatal")
+                ? unsure.as(Severity.CRITICAL, Action.RESET_FABRIC)
+                : unsure.as(Severity.INFO, Action.NONE);
+        return listed.map(known -> known.severity == printed.severity ? known : unsure)
+                .orElse(printed);
+    }
+
+    private Meaning as(Severity level, Action remedy) {
+        return new Meaning(reason, level, remedy, title);
+    }
+
+    private Meaning overridden(@Nullable Severity chosen) {
+        if (chosen == null || chosen == severity) {
+            return this;
+        }
+        if (chosen != Severity.CRITICAL) {
+            return as(chosen, chosen == Severity.INFO ? Action.NONE : Action.WATCH);
+        }
+        // ResetPending belongs to GpuDegraded, which would not take the node out of service.
+        return new Meaning(
+                reason == Reason.RESET_PENDING ? Reason.GPU_MEMORY_ERROR : reason, chosen, Action.RESET, title);
+    }
+}

@@ -1,0 +1,61 @@
+package dev.gpuvitals.health.kernel;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.gpuvitals.health.model.Severity;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** NVIDIA's tables of Xid and SXid codes. */
+public final class XidCatalog {
+    private static final Row UNKNOWN = new Row(Severity.WARNING, Action.WATCH, XidClass.OTHER, "Unknown Error");
+    private static final Map<Integer, Row> XIDS = load("xid.tsv");
+    private static final Map<Integer, Row> SXIDS = load("sxid.tsv");
+
+    private XidCatalog() {}
+
+    /** The code's name as dcgm-exporter serves it in {@code err_msg}. */
+    public static String description(int code) {
+        return xid(code).name();
+    }
+
+    public static XidClass classOf(int code) {
+        return xid(code).xidClass();
+    }
+
+    static Row xid(int code) {
+        return XIDS.getOrDefault(code, UNKNOWN);
+    }
+
+    static Optional<Row> sxid(int code) {
+        return Optional.ofNullable(SXIDS.get(code));
+    }
+
+    private static Map<Integer, Row> load(String name) {
+        try (InputStream in = requireNonNull(XidCatalog.class.getResourceAsStream(name), name)) {
+            return new String(in.readAllBytes(), UTF_8)
+                    .lines()
+                    .filter(line -> !line.startsWith("#"))
+                    .map(line -> line.split("\t", -1))
+                    .collect(Collectors.toUnmodifiableMap(cells -> Integer.valueOf(cells[0]), XidCatalog::row));
+        } catch (IOException brokenJar) {
+            throw new UncheckedIOException(brokenJar);
+        }
+    }
+
+    private static Row row(String[] cells) {
+        return new Row(
+                Severity.valueOf(cells[1].toUpperCase(Locale.ROOT)),
+                Action.valueOf(cells[2].toUpperCase(Locale.ROOT)),
+                XidClass.valueOf(cells[3].toUpperCase(Locale.ROOT)),
+                cells[4]);
+    }
+
+    record Row(Severity severity, Action action, XidClass xidClass, String name) {}
+}

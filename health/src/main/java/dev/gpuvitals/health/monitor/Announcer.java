@@ -1,0 +1,125 @@
+package dev.gpuvitals.health.monitor;
+
+import dev.gpuvitals.health.journal.Incident;
+import dev.gpuvitals.health.journal.IncidentBook;
+import dev.gpuvitals.health.journal.Journal;
+import dev.gpuvitals.health.journal.Snapshot;
+import dev.gpuvitals.health.kernel.Moment;
+import dev.gpuvitals.health.model.Finding;
+import dev.gpuvitals.health.model.PciAddress;
+import dev.gpuvitals.health.model.Report;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Hands each new report to the journal, the log and the listeners. The monitor's thread owns it; {@link #report} and
+ * {@link #incidents} are for any thread.
+ */
+final class Announcer {
+    /** Counts and evidence that change are saved this often; a finding that comes or goes is saved at once. */
+    private static final Duration LAZY_SAVE = Duration.ofSeconds(30);
+
+    private static final Logger LOG = LoggerFactory.getLogger(Announcer.class);
+
+    private final List<HealthListener> listeners = new CopyOnWriteArrayList<>();
+    private final Set<HealthListener> blamed = new HashSet<>();
+    private final Journal journal;
+    private final IncidentBook book;
+    private final Resolutions resolutions;
+    private volatile Report report;
+    private volatile List<Incident> incidents;
+    private Snapshot saved;
+    private Moment savedAt;
+    private boolean announced;
+
+    Announcer(Setup setup, Journal journal, Resolutions resolutions, Report first) {
+        this.journal = journal;
+        this.resolutions = resolutions;
+        book = new IncidentBook(setup.saved().incidents());
+        report = first;
+        incidents = book.all();
+        saved = journal.loaded();
+        savedAt = setup.boot().start();
+    }
+
+    void add(HealthListener listener) {
+        listeners.add(listener);
+    }
+
+    Report report() {
+        return report;
+    }
+
+    /** Oldest first. */
+    List<Incident> incidents() {
+        return incidents;
+    }
+
+    void announce(Report next, NodeHealth health, Moment now, boolean saveNow) {
+        List<Incident> news = book.update(next.findings(), now.wall(), resolutions::of);
+        resolutions.forget();
+        incidents = book.all();
+        save(health, now, saveNow || !announced || !news.isEmpty());
+        boolean changed = !announced || !next.equals(report);
+        report = next;
+        announced = true;
+        if (changed) {
+            tell(listener -> listener.reportChanged(next));
+        }
+        news.forEach(this::announce);
+    }
+
+    void save(NodeHealth health, Moment now, boolean atOnce) {
+        if (atOnce || now.since(savedAt).compareTo(LAZY_SAVE) >= 0) {
+            Snapshot snapshot = health.snapshot(incidents);
+            if (!snapshot.equals(saved)) {
+                journal.save(snapshot);
+            }
+            saved = snapshot;
+            savedAt = now;
+        }
+    }
+
+    boolean hasSaved(Set<PciAddress> gpus) {
+        return saved.gpus().equals(gpus);
+    }
+
+    void tell(Consumer<HealthListener> call) {
+        for (HealthListener listener : listeners) {
+            try {
+                call.accept(listener);
+            } catch (RuntimeException bug) {
+                if (blamed.add(listener)) {
+                    LOG.error("A listener of the health monitor failed", bug);
+                }
+            }
+        }
+    }
+
+    private void announce(Incident incident) {
+        Finding finding = incident.finding();
+        if (incident.isOpen()) {
+            String message = finding.message().replaceAll("\\p{Cc}", " ");
+            LOG.warn(
+                    "Incident {} opened: {} ({}): {}",
+                    incident.id(),
+                    finding.reason().label(),
+                    finding.severity().label(),
+                    message);
+            tell(listener -> listener.incidentOpened(incident));
+        } else {
+            LOG.info(
+                    "Incident {} closed: {}: {}",
+                    incident.id(),
+                    finding.reason().label(),
+                    incident.resolution());
+            tell(listener -> listener.incidentClosed(incident));
+        }
+    }
+}

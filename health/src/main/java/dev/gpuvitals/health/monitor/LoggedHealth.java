@@ -1,0 +1,103 @@
+package dev.gpuvitals.health.monitor;
+
+import dev.gpuvitals.health.check.Telemetry;
+import dev.gpuvitals.health.journal.Snapshot;
+import dev.gpuvitals.health.kernel.FaultLedger;
+import dev.gpuvitals.health.kernel.KernelEvent;
+import dev.gpuvitals.health.kernel.KmsgCursor;
+import dev.gpuvitals.health.kernel.KmsgEntry;
+import dev.gpuvitals.health.kernel.Moment;
+import dev.gpuvitals.health.kernel.XidCatalog;
+import dev.gpuvitals.health.model.PciAddress;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.function.Consumer;
+
+/** What this boot's kernel log and the source's Xids say, and how far they have been read. One thread owns it. */
+final class LoggedHealth {
+    /** A fault logged this long before anyone looked may have been cured. */
+    private static final Duration OLD = Duration.ofHours(1);
+
+    private final FaultLedger ledger;
+    private final XidPairing pairing = new XidPairing();
+    private final Consumer<XidSighting> sightings;
+    private final String bootId;
+    private final Moment start;
+    private final Moment firstRun;
+    private final Instant historyTaken;
+    private KmsgCursor cursor;
+    private Instant lastXid;
+
+    /**
+     * Goes on from a snapshot.
+     *
+     * @param saved of this boot, or with no boot if there was no earlier run
+     */
+    LoggedHealth(Snapshot saved, String bootId, Moment start, FaultLedger ledger, Consumer<XidSighting> sightings) {
+        this.ledger = ledger;
+        this.sightings = sightings;
+        this.bootId = bootId;
+        this.start = start;
+        Snapshot.Boot boot = saved.boot();
+        firstRun = boot == null ? start : start.backTo(boot.firstRunMicros());
+        lastXid = boot == null ? Instant.EPOCH : boot.lastXid();
+        historyTaken = lastXid;
+        cursor = saved.cursor();
+        saved.faults().forEach(ledger::restore);
+    }
+
+    /** Takes a record of the log, and tells whether it was more than a repeat. */
+    boolean record(KmsgEntry entry, Moment now) {
+        // The log's clock drifts from the uptime, so a record that was seen arriving is dated by its arrival.
+        Moment at = entry.live() ? now : now.backTo(entry.source().micros());
+        KernelEvent event = entry.event();
+        cursor = new KmsgCursor(entry.source().sequence(), entry.source().micros());
+        if (event.kind() == KernelEvent.Kind.XID && event.pci() != null) {
+            count(true, event.pci(), event.code(), at);
+        }
+        return ledger.record(event, at, isOld(at));
+    }
+
+    /** Takes an Xid from the telemetry source, and tells whether it was more than a repeat. */
+    boolean record(SourceXids.Reported xid) {
+        // A remote DCGM outlives the agent, and tells its history again after each start.
+        boolean history = xid.at().micros() < start.micros();
+        if (history && (xid.at().micros() < 0 || xid.at().wall().isBefore(historyTaken.plus(XidPairing.WINDOW)))) {
+            return false;
+        }
+        return count(false, xid.gpu(), xid.code(), xid.at())
+                && ledger.record(KernelEvent.xid(xid.gpu(), xid.code()), xid.at(), isOld(xid.at()));
+    }
+
+    /** Releases what has aged out or is proven cured, and tells whether anything was. */
+    boolean release(Telemetry telemetry, Moment now) {
+        boolean expired = ledger.expire(now, firstRun);
+        return ledger.proveResets(telemetry, now) || expired;
+    }
+
+    FaultLedger ledger() {
+        return ledger;
+    }
+
+    KmsgCursor cursor() {
+        return cursor;
+    }
+
+    Snapshot.Boot boot() {
+        return new Snapshot.Boot(bootId, firstRun.micros(), lastXid);
+    }
+
+    private boolean isOld(Moment at) {
+        return firstRun.since(at).compareTo(OLD) > 0;
+    }
+
+    private boolean count(boolean fromLog, PciAddress gpu, int code, Moment at) {
+        if (pairing.isTwin(fromLog, gpu, code, at)) {
+            return false;
+        }
+        lastXid = at.wall().isAfter(lastXid) ? at.wall() : lastXid;
+        sightings.accept(
+                new XidSighting(gpu, code, XidCatalog.classOf(code), at.wall(), at.micros() >= start.micros()));
+        return true;
+    }
+}
