@@ -39,6 +39,11 @@ public final class ProcessTable {
         return names.containsKey(1);
     }
 
+    /** Whether these are the host's processes, and not only those of the container that the agent runs in. */
+    public boolean showsHost() {
+        return hasName(2, "kthreadd") || hasName(1, "systemd") || hasName(1, "init");
+    }
+
     /** The processes with one of these names, oldest first. The kernel cuts names to 15 characters, and so does this. */
     public List<HostProcess> named(String... programs) throws IOException {
         List<String> comms = new ArrayList<>();
@@ -88,6 +93,11 @@ public final class ProcessTable {
             next.put(pid, name);
         }
         return new ProcessTable(host, next, scan + 1);
+    }
+
+    private boolean hasName(int pid, String comm) {
+        Name name = names.get(pid);
+        return name != null && name.comm().equals(comm);
     }
 
     private static boolean isPid(String entry) {

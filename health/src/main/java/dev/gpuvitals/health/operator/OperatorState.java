@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -31,6 +30,9 @@ public record OperatorState(
 
     /** Written by the driver container's start-up probe, and removed when that container stops. */
     public static final String DRIVER_CONTAINER_READY = Stage.FOLDER + "/.driver-ctr-ready";
+
+    /** What Operator 23.3 and older write in place of {@code driver-ready} for a host driver. */
+    private static final String OLD_HOST_DRIVER_READY = Stage.FOLDER + "/host-driver-ready";
 
     public OperatorState {
         pods = List.copyOf(pods);
@@ -56,10 +58,18 @@ public record OperatorState(
         return managesDriver() ? DRIVER_CONTAINER_ROOT : "/";
     }
 
+    /** Whether the validator found a driver that is installed on the host. */
+    public static boolean validatedHostDriver(HostRoot host) throws IOException {
+        return host.exists(OLD_HOST_DRIVER_READY)
+                || host.value(Stage.DRIVER.readyFile())
+                        .filter(settings -> settings.contains("IS_HOST_DRIVER=true"))
+                        .isPresent();
+    }
+
     private static OperatorState read(Observation node) throws IOException {
         HostRoot host = node.host();
         List<OperatorPod> pods = OperatorPod.list(host);
-        Stack stack = stack(pods, node.cluster().nodeLabels());
+        Stack stack = stack(pods, OperatorLabels.of(node.cluster()));
         Instant moment = node.get(HostFacts.MOMENT);
         Duration grace = node.settings().driverGrace();
 
@@ -74,14 +84,14 @@ public record OperatorState(
         return new OperatorState(stack, pods, firstUnready(host, stack), change, moment.isBefore(change.plus(grace)));
     }
 
-    private static Stack stack(List<OperatorPod> pods, Map<String, String> labels) {
-        if (pods.isEmpty() || "false".equals(labels.get("nvidia.com/gpu.deploy.operands"))) {
+    private static Stack stack(List<OperatorPod> pods, OperatorLabels labels) {
+        if (pods.isEmpty() || labels.operandsOff()) {
             return Stack.NONE;
         }
         for (OperatorPod pod : pods) {
             if (pod.role() == Role.VALIDATOR || pod.role() == Role.TOOLKIT) {
                 return Stack.DEVICE_PLUGIN;
-            } else if (pod.role() == Role.DRA_VALIDATOR) {
+            } else if (pod.role() == Role.DRA_VALIDATOR || pod.role() == Role.DRA_PLUGIN) {
                 return Stack.DRA;
             } else if (pod.role() == Role.SANDBOX_VALIDATOR) {
                 return Stack.VIRTUAL_MACHINES;
@@ -92,9 +102,7 @@ public record OperatorState(
 
     private static Optional<Stage> firstUnready(HostRoot host, Stack stack) throws IOException {
         for (Stage stage : stack.stages()) {
-            // Operator 23.3 and older gave the file another name for a host driver.
-            if (!host.exists(stage.readyFile())
-                    && !(stage == Stage.DRIVER && host.exists(Stage.FOLDER + "/host-driver-ready"))) {
+            if (!host.exists(stage.readyFile()) && !(stage == Stage.DRIVER && host.exists(OLD_HOST_DRIVER_READY))) {
                 return Optional.of(stage);
             }
         }

@@ -55,6 +55,21 @@ public final class SimulatedProcesses {
         files.write(folder + "/comm", comm + "\n");
     }
 
+    /** Adds a pod whose one idle process has a GPU mounted. */
+    public void startGpuPod(int pid, String namespace, String name, Instant started) {
+        String uid = "%08x-5c1d-4e7a-9b20-3f6a8d4c1e57".formatted(pid);
+        start(pid, started, "/usr/bin/sleep", "infinity");
+        files.write(
+                "/proc/" + pid + "/cgroup",
+                "0::/kubepods.slice/kubepods-pod" + uid.replace('-', '_') + ".slice/cri-containerd-" + pid
+                        + ".scope\n");
+        files.write("/proc/" + pid + "/mountinfo", """
+                2101 1900 0:310 / / rw,relatime - overlay overlay rw
+                2140 2101 0:91 /nvidia0 /dev/nvidia0 ro,nosuid,noexec - tmpfs tmpfs rw
+                """);
+        files.empty("/var/log/pods/" + namespace + "_" + name + "_" + uid);
+    }
+
     public void end(int pid) {
         files.remove("/proc/" + pid);
     }

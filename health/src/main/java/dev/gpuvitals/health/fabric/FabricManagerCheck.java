@@ -1,0 +1,143 @@
+package dev.gpuvitals.health.fabric;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.gpuvitals.health.check.Check;
+import dev.gpuvitals.health.check.Observation;
+import dev.gpuvitals.health.check.Outcome;
+import dev.gpuvitals.health.check.Telemetry;
+import dev.gpuvitals.health.check.Telemetry.Gpu;
+import dev.gpuvitals.health.check.Telemetry.Reading;
+import dev.gpuvitals.health.driver.DriverGpus;
+import dev.gpuvitals.health.driver.KernelModule;
+import dev.gpuvitals.health.fact.HostFacts;
+import dev.gpuvitals.health.host.HostProcess;
+import dev.gpuvitals.health.host.ProcessTable;
+import dev.gpuvitals.health.host.Secrets;
+import dev.gpuvitals.health.model.ConditionType;
+import dev.gpuvitals.health.model.Finding;
+import dev.gpuvitals.health.model.Reason;
+import dev.gpuvitals.health.model.Severity;
+import dev.gpuvitals.health.operator.InstallGrace;
+import dev.gpuvitals.health.operator.OperatorState;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Without a fabric manager, CUDA fails with error 802 on an NVSwitch board while nvidia-smi looks normal. */
+final class FabricManagerCheck implements Check {
+    /** The grace covers a restart of the service, and a GPU that registers again after a reset. */
+    private static final Spec SPEC =
+            new Spec("fabric-manager", ConditionType.FABRIC, Duration.ofSeconds(15), Duration.ofSeconds(25));
+
+    private static final String PROGRAM = "nv-fabricmanager";
+    private static final String LOG = "/var/log/fabricmanager.log";
+    private static final int LOG_BYTES = 4096;
+    private static final int LOG_LINES = 3;
+
+    // The values of dcgmFabricManagerStatus_t that are not well.
+    private static final long NOT_STARTED = 1;
+    private static final long IN_PROGRESS = 2;
+    private static final long FAILED = 4;
+
+    private final SwitchBoard board = new SwitchBoard();
+    private final InstallGrace grace = new InstallGrace();
+    private Optional<HostProcess> manager = Optional.empty();
+    private boolean knownAbsent;
+
+    @Override
+    public Spec spec() {
+        return SPEC;
+    }
+
+    @Override
+    public Outcome run(Observation node) throws IOException {
+        Optional<String> need = node.get(KernelModule.FACT).isEmpty()
+                        || node.get(DriverGpus.FACT).isEmpty()
+                ? Optional.empty()
+                : board.find(node);
+        List<String> evidence = new ArrayList<>(unregistered(node.telemetry(), need.isPresent()));
+        boolean absent = need.isPresent() && !isRunning(node);
+        if (absent && !node.get(HostFacts.PROCESSES).showsHost() && evidence.isEmpty()) {
+            return new Outcome.Unknown(
+                    "the host's processes are hidden; finding " + PROGRAM + " needs the host's PIDs");
+        }
+        if (!absent && evidence.isEmpty()) {
+            grace.reset();
+            return need.isPresent()
+                    ? new Outcome.Passed(PROGRAM + " is running")
+                    : new Outcome.Skipped("no NVSwitch needs a fabric manager on this host");
+        }
+        if (node.telemetry().state() == Telemetry.State.RELEASED
+                && !node.get(OperatorState.FACT).present()) {
+            return new Outcome.Unknown("the fabric is not up while the agent is paused");
+        }
+        Optional<String> excuse = grace.excuse(node);
+        if (excuse.isPresent()) {
+            return new Outcome.Unknown("the fabric is not up, but " + excuse.get());
+        }
+        need.ifPresent(evidence::add);
+        if (absent) {
+            evidence.add("no " + PROGRAM + " process is running");
+        }
+        return Outcome.failed(down(node, absent, evidence));
+    }
+
+    private boolean isRunning(Observation node) throws IOException {
+        if (manager.isPresent()
+                && manager.equals(HostProcess.read(node.host(), manager.get().pid()))) {
+            return true;
+        }
+        ProcessTable processes = node.get(HostFacts.PROCESSES);
+        manager = processes.named(PROGRAM).stream().findFirst();
+        if (manager.isEmpty() && !knownAbsent) {
+            manager = processes.exact().named(PROGRAM).stream().findFirst();
+        }
+        knownAbsent = manager.isEmpty();
+        return !knownAbsent;
+    }
+
+    /** A GPU that has begun to register is on a fabric, even where the manager runs on another machine. */
+    private static List<String> unregistered(Telemetry telemetry, boolean hasSwitches) {
+        List<String> states = new ArrayList<>();
+        for (Gpu gpu : telemetry.gpus()) {
+            long status = gpu.reading(Reading.FABRIC_STATUS).orElse(0);
+            if (status == FAILED || status == IN_PROGRESS || (status == NOT_STARTED && hasSwitches)) {
+                states.add("the fabric state of GPU " + gpu.pci() + " is "
+                        + (status == FAILED ? "Failed" : status == IN_PROGRESS ? "In Progress" : "Not Started"));
+            }
+        }
+        return states;
+    }
+
+    private static Finding down(Observation node, boolean absent, List<String> evidence) throws IOException {
+        boolean managed = node.get(OperatorState.FACT).managesDriver();
+        String log = (managed ? OperatorState.DRIVER_CONTAINER_ROOT : "") + LOG;
+        List<String> lines = new String(node.host().tail(log, LOG_BYTES).orElse(new byte[0]), UTF_8)
+                .lines()
+                .filter(line -> !line.isBlank())
+                .toList();
+        lines.stream()
+                .skip(Math.max(0, lines.size() - LOG_LINES))
+                .forEach(line -> evidence.add(log + ": " + Secrets.redact(line)));
+        String version = node.get(KernelModule.FACT)
+                .flatMap(KernelModule::version)
+                .map(number -> " (" + number + ")")
+                .orElse("");
+        return Finding.of(
+                Reason.FABRIC_MANAGER_DOWN,
+                Severity.CRITICAL,
+                node.now(),
+                (absent ? "The fabric manager is not running" : "GPUs have not joined the NVLink fabric")
+                        + ", so CUDA programs fail with error 802",
+                evidence,
+                managed
+                        ? "Read " + log
+                                + ", then drain the node and delete its driver pod, which runs the fabric manager."
+                        : "Read `journalctl -u nvidia-fabricmanager` where the fabric manager runs. Its package must"
+                                + " have exactly the driver's version" + version + "; install that, then run"
+                                + " `systemctl restart nvidia-fabricmanager`.");
+    }
+}

@@ -1,0 +1,96 @@
+package dev.gpuvitals.health.gpu;
+
+import dev.gpuvitals.health.check.Check;
+import dev.gpuvitals.health.check.Observation;
+import dev.gpuvitals.health.check.Outcome;
+import dev.gpuvitals.health.driver.DriverGpus;
+import dev.gpuvitals.health.driver.KernelModule;
+import dev.gpuvitals.health.host.HostRoot;
+import dev.gpuvitals.health.host.PciDevice;
+import dev.gpuvitals.health.model.ConditionType;
+import dev.gpuvitals.health.model.Finding;
+import dev.gpuvitals.health.model.Reason;
+import dev.gpuvitals.health.model.Severity;
+import dev.gpuvitals.health.operator.InstallGrace;
+import dev.gpuvitals.health.operator.OperatorState;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Once the module is loaded, it must have claimed every GPU that is not set aside on purpose. */
+final class BindingCheck implements Check {
+    private static final Spec SPEC =
+            new Spec("gpu-binding", ConditionType.GPU, Duration.ofSeconds(20), Duration.ofSeconds(15));
+    private static final Pattern EXCLUDED = Pattern.compile("GPU (?:Excluded|Blacklisted):\\s*Yes");
+    private static final int VGA = 0x030000;
+
+    private final InstallGrace grace = new InstallGrace();
+
+    @Override
+    public Spec spec() {
+        return SPEC;
+    }
+
+    @Override
+    public Outcome run(Observation node) throws IOException {
+        List<PciDevice> gpus = node.get(DriverGpus.FACT);
+        if (gpus.isEmpty() || node.get(KernelModule.FACT).isEmpty()) {
+            return new Outcome.Skipped("the nvidia module drives no GPU here");
+        }
+        Set<Integer> boundModels = new HashSet<>();
+        Map<PciDevice, String> strays = new LinkedHashMap<>();
+        for (PciDevice gpu : gpus) {
+            String driver = gpu.driver(node.host()).orElse("no driver");
+            if (driver.equals("nvidia")) {
+                boundModels.add(gpu.deviceId());
+            } else {
+                strays.put(gpu, driver);
+            }
+        }
+        List<Finding> findings = new ArrayList<>();
+        for (Map.Entry<PciDevice, String> stray : strays.entrySet()) {
+            PciDevice gpu = stray.getKey();
+            boolean consoleCard =
+                    gpu.classCode() == VGA && !boundModels.isEmpty() && !boundModels.contains(gpu.deviceId());
+            if (!consoleCard && !isSetAside(node.host(), gpu)) {
+                findings.add(finding(node, gpu, stray.getValue()));
+            }
+        }
+        if (findings.isEmpty()) {
+            grace.reset();
+            return new Outcome.Passed("GPUs bound to the nvidia driver: " + (gpus.size() - strays.size()));
+        }
+        Optional<String> excuse = node.get(OperatorState.FACT).present() ? grace.excuse(node) : Optional.empty();
+        return excuse.isPresent()
+                ? new Outcome.Unknown("a GPU is not bound to the nvidia driver, but " + excuse.get())
+                : new Outcome.Failed(findings);
+    }
+
+    private static boolean isSetAside(HostRoot host, PciDevice gpu) throws IOException {
+        String override = host.value(gpu.file("driver_override")).orElse("");
+        return !Set.of("", "(null)", "nvidia").contains(override)
+                || host.value("/proc/driver/nvidia/gpus/" + gpu.name() + "/information")
+                        .filter(EXCLUDED.asPredicate())
+                        .isPresent();
+    }
+
+    private static Finding finding(Observation node, PciDevice gpu, String driver) {
+        return Finding.of(
+                        Reason.GPU_INIT_FAILED,
+                        Severity.CRITICAL,
+                        node.now(),
+                        "The nvidia module is loaded but has not claimed GPU " + gpu.address(),
+                        List.of(gpu.name() + " is bound to " + driver),
+                        "Search the kernel log for " + gpu.address() + " to see why. If nouveau holds the GPU,"
+                                + " blacklist it. Then drain and reboot the node; if the GPU still does not attach,"
+                                + " have it reseated or replaced.")
+                .on(gpu.address());
+    }
+}

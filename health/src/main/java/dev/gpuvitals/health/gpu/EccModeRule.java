@@ -1,0 +1,51 @@
+package dev.gpuvitals.health.gpu;
+
+import dev.gpuvitals.health.check.Observation;
+import dev.gpuvitals.health.check.Telemetry.Gpu;
+import dev.gpuvitals.health.check.Telemetry.Reading;
+import dev.gpuvitals.health.model.Finding;
+import dev.gpuvitals.health.model.Reason;
+import dev.gpuvitals.health.model.Severity;
+import java.util.List;
+
+/** A GPU whose ECC mode differs from most of its model on the node. In a tie, those with ECC off are the odd ones. */
+final class EccModeRule implements ReadingsCheck.Rule {
+    @Override
+    public boolean appliesTo(Gpu gpu) {
+        return gpu.reading(Reading.ECC_MODE).isPresent();
+    }
+
+    @Override
+    public List<Finding> judge(Observation node, Gpu gpu) {
+        boolean on = isOn(gpu);
+        int alike = 0;
+        int unlike = 0;
+        for (Gpu other : node.telemetry().gpus()) {
+            if (other.model().equals(gpu.model()) && appliesTo(other)) {
+                if (isOn(other) == on) {
+                    alike++;
+                } else {
+                    unlike++;
+                }
+            }
+        }
+        if (unlike < alike || (unlike == alike && on)) {
+            return List.of();
+        }
+        String mode = on ? "on" : "off";
+        String usual = on ? "off" : "on";
+        return List.of(Finding.of(
+                Reason.ECC_MODE_MISMATCH,
+                Severity.WARNING,
+                node.now(),
+                "GPU " + gpu.pci() + " has ECC " + mode + ", unlike the others of its model on this node",
+                List.of("ECC is " + mode + " on " + alike + " and " + usual + " on " + unlike + " of the node's "
+                        + gpu.model() + " GPUs"),
+                "Turn ECC " + usual + " with `nvidia-smi -i " + gpu.pci() + ".0 -e " + (on ? 0 : 1) + "`. To apply it, "
+                        + Remedies.reset(gpu.pci()) + "."));
+    }
+
+    private static boolean isOn(Gpu gpu) {
+        return gpu.reading(Reading.ECC_MODE).orElse(0) > 0;
+    }
+}

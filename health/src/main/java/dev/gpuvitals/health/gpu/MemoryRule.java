@@ -1,0 +1,46 @@
+package dev.gpuvitals.health.gpu;
+
+import dev.gpuvitals.health.check.Observation;
+import dev.gpuvitals.health.check.Telemetry.Gpu;
+import dev.gpuvitals.health.check.Telemetry.Reading;
+import dev.gpuvitals.health.model.Finding;
+import dev.gpuvitals.health.model.Reason;
+import dev.gpuvitals.health.model.Severity;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Memory that has given wrong data. Lifetime counts are not judged: those errors have been mapped out. */
+final class MemoryRule implements ReadingsCheck.Rule {
+    @Override
+    public boolean appliesTo(Gpu gpu) {
+        return gpu.reading(Reading.ECC_UNCORRECTABLE_VOLATILE).isPresent()
+                || gpu.reading(Reading.ROW_REMAP_FAILED).isPresent();
+    }
+
+    @Override
+    public List<Finding> judge(Observation node, Gpu gpu) {
+        long errors = gpu.reading(Reading.ECC_UNCORRECTABLE_VOLATILE).orElse(0);
+        boolean remapFailed = gpu.reading(Reading.ROW_REMAP_FAILED).orElse(0) > 0;
+        List<String> evidence = new ArrayList<>();
+        if (remapFailed) {
+            evidence.add("the driver reports a row remapping failure");
+        }
+        if (errors > 0) {
+            evidence.add("uncorrectable ECC errors since the driver loaded: " + errors);
+        }
+        if (evidence.isEmpty()) {
+            return List.of();
+        }
+        return List.of(Finding.of(
+                Reason.GPU_MEMORY_ERROR,
+                Severity.CRITICAL,
+                node.now(),
+                "GPU " + gpu.pci()
+                        + (remapFailed ? " could not remap a faulty memory row" : " has uncorrectable memory errors"),
+                evidence,
+                remapFailed
+                        ? "Drain the node and have the GPU replaced; a reset does not cure this."
+                        : "To map the bad memory out, " + Remedies.reset(gpu.pci())
+                                + ". Have the GPU replaced if the errors return."));
+    }
+}

@@ -1,0 +1,17 @@
+package dev.gpuvitals.health.gpu;
+
+import dev.gpuvitals.health.model.PciAddress;
+
+/** Repairs that several findings share. */
+final class Remedies {
+    static final String LOST = "Drain the node and reboot it; power-cycle it if the GPU does not return. If it happens"
+            + " again, have the GPU reseated and its power and cooling checked, then replaced.";
+
+    private Remedies() {}
+
+    /** The agent holds the GPU open, and a reset is refused while anything does. */
+    static String reset(PciAddress gpu) {
+        return "stop the GPU's workloads, run `gpu-vitals pause`, `nvidia-smi --gpu-reset -i " + gpu
+                + ".0` and `gpu-vitals resume`, or reboot";
+    }
+}

@@ -1,0 +1,32 @@
+package dev.gpuvitals.health.host;
+
+import java.util.regex.Pattern;
+
+/** Masks credentials in one line of a log, before it is quoted or saved. */
+public final class Secrets {
+    /** What stands where a secret was. */
+    public static final String MASK = "REDACTED";
+
+    private static final String NAME = "(?:token|secret|passw(?:or)?d|passphrase|credentials?|authorization|auth"
+            + "|(?:api|access|private|secret|licen[sc]e)[-_]?key|signature|sig)";
+
+    private static final Pattern SECRET_NAME = Pattern.compile("(?i)" + NAME + "(?![a-z])");
+    private static final Pattern URL_USER = Pattern.compile("(?<=://)[^/\\s\"']{1,2048}(?=@)");
+    private static final Pattern SCHEME = Pattern.compile("\\b(Bearer |Basic )[\\w.~+/=-]{8,}");
+    private static final Pattern ASSIGNMENT = Pattern.compile(
+            "(?i)(" + NAME + "\\\\{0,3}[\"']?(?: ?=|:) ?\\[?)(?:(\\\\{0,3}[\"']).*?(?:\\2|$)|[^\\s,;&\"'\\\\]+)");
+
+    private Secrets() {}
+
+    /** Whether a key, flag or variable of this name usually holds a secret. */
+    public static boolean isSecretName(String name) {
+        return SECRET_NAME.matcher(name).find();
+    }
+
+    /** Masks the user part of URLs, HTTP credentials, and values given to names like {@code token} or {@code password}. */
+    public static String redact(String line) {
+        String masked = URL_USER.matcher(line).replaceAll(MASK);
+        masked = SCHEME.matcher(masked).replaceAll("$1" + MASK);
+        return ASSIGNMENT.matcher(masked).replaceAll("$1$2" + MASK + "$2");
+    }
+}

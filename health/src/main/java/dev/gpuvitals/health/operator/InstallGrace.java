@@ -1,0 +1,43 @@
+package dev.gpuvitals.health.operator;
+
+import dev.gpuvitals.health.check.Observation;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+
+/**
+ * Says whether the driver and what rests on it may still be installing. Labels carry no date, so each step that they
+ * show is timed from when it was first seen. One check owns each instance.
+ */
+public final class InstallGrace {
+    private String step = "";
+    private Instant stepSeen = Instant.EPOCH;
+
+    /** Why a missing piece is no fault yet, if it is not. */
+    public Optional<String> excuse(Observation node) throws IOException {
+        Duration grace = node.settings().driverGrace();
+        OperatorLabels labels = OperatorLabels.of(node.cluster());
+        String current = labels.step().orElse("");
+        if (!current.equals(step)) {
+            step = current;
+            stepSeen = node.now();
+        }
+        if (!step.isEmpty() && node.now().isBefore(stepSeen.plus(grace))) {
+            return Optional.of("the GPU Operator is changing this node (" + step + ")");
+        }
+        OperatorState operator = node.get(OperatorState.FACT);
+        Instant until = operator.lastChange().plus(grace).truncatedTo(ChronoUnit.SECONDS);
+        return operator.settling()
+                ? Optional.of(
+                        "the node has just booted or the GPU Operator has just changed it (--driver-grace ends at "
+                                + until + ")")
+                : Optional.empty();
+    }
+
+    /** Call when the piece is there, so that the same step of a later upgrade earns a grace of its own. */
+    public void reset() {
+        step = "";
+    }
+}

@@ -1,0 +1,83 @@
+package dev.gpuvitals.health.fabric;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuvitals.health.check.Telemetry.Reading;
+import dev.gpuvitals.health.model.Finding;
+import dev.gpuvitals.health.model.PciAddress;
+import dev.gpuvitals.health.model.Reason;
+import dev.gpuvitals.health.model.Severity;
+import dev.gpuvitals.health.operator.Stage;
+import dev.gpuvitals.health.simulated.CheckBench;
+import dev.gpuvitals.health.simulated.SimulatedHost;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class FabricManagerTest {
+    private static final PciAddress SWITCH = new PciAddress(0, 5, 0);
+
+    CheckBench node;
+    SimulatedHost host;
+
+    @BeforeEach
+    void layOut(@TempDir Path root) {
+        host = SimulatedHost.at(root).hostDriver().build();
+        node = new CheckBench(host);
+    }
+
+    @Test
+    void aSwitchBoardNeedsTheProcess() {
+        host.pci().addSwitch(SWITCH);
+        host.files().write("/var/log/fabricmanager.log", "version 535.129.03 does not match the driver\n");
+        Finding finding = node.only(Reason.FABRIC_MANAGER_DOWN, Severity.CRITICAL);
+        assertThat(finding.evidence()).anyMatch(line -> line.contains("535.129.03"));
+        assertThat(finding.remedy()).contains("535.161.08");
+        host.processes().start(900, "/usr/bin/nv-fabricmanager", "-c", "/etc/fm.cfg");
+        node.assertHealthy();
+        host.processes().end(900);
+        node.only(Reason.FABRIC_MANAGER_DOWN, Severity.CRITICAL);
+    }
+
+    @Test
+    void aBridgeToHiddenSwitchesNeedsItButANetworkCardDoesNot() {
+        host.pci().add("0000:04:00.0", 0x15b3, 0x1021, 0x020700);
+        host.files().write("/sys/bus/pci/devices/0000:04:00.0/vpd", "VA MLX:MN=MLNX:MODL=CX755106A");
+        node.assertHealthy();
+        host.pci().add("0000:05:00.0", 0x15b3, 0x1021, 0x020700);
+        host.files().write("/sys/bus/pci/devices/0000:05:00.0/vpd", "VA MLX:MN=MLNX:SMDL=SW_MNG:MODL=C7010Z");
+        node.only(Reason.FABRIC_MANAGER_DOWN, Severity.CRITICAL);
+    }
+
+    @Test
+    void switchesOfAVirtualMachineAndFabricsManagedElsewhereAreHealthy() {
+        host.pci().addSwitch(SWITCH);
+        host.pci().bind(SWITCH, "vfio-pci");
+        node.sample(Map.of(Reading.FABRIC_STATUS, 3L));
+        node.assertHealthy();
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {2, 4})
+    void aGpuThatDoesNotJoinIsAFaultOnceTheNodeHasSettled(long status) {
+        node.sample(Map.of(Reading.FABRIC_STATUS, status));
+        host.files().touch(Stage.FOLDER, node.now);
+        assertThat(node.unknowns()).containsExactly("fabric-manager");
+        node.advance(Duration.ofMinutes(26));
+        node.only(Reason.FABRIC_MANAGER_DOWN, Severity.CRITICAL);
+        node.sample(Map.of(Reading.FABRIC_STATUS, 3L));
+        node.assertHealthy();
+    }
+
+    @Test
+    void anAgentThatSeesOnlyItsOwnContainerCannotTell() {
+        host.pci().addSwitch(SWITCH);
+        host.processes().start(1, "/usr/bin/java");
+        assertThat(node.unknowns()).containsExactly("fabric-manager");
+    }
+}

@@ -1,0 +1,166 @@
+package dev.gpuvitals.health.gpu;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuvitals.health.check.Observation.Mode;
+import dev.gpuvitals.health.check.Telemetry;
+import dev.gpuvitals.health.check.Telemetry.Gpu;
+import dev.gpuvitals.health.check.Telemetry.Presence;
+import dev.gpuvitals.health.check.Telemetry.Reading;
+import dev.gpuvitals.health.check.Telemetry.Watch;
+import dev.gpuvitals.health.model.Finding;
+import dev.gpuvitals.health.model.PciAddress;
+import dev.gpuvitals.health.model.Reason;
+import dev.gpuvitals.health.model.Severity;
+import dev.gpuvitals.health.simulated.CheckBench;
+import dev.gpuvitals.health.simulated.SimulatedHost;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class GpuTelemetryTest {
+    private static final Map<Reading, Long> WELL = Map.of(
+            Reading.CLOCK_EVENT_REASONS, 0L,
+            Reading.ECC_MODE, 1L,
+            Reading.ECC_UNCORRECTABLE_VOLATILE, 0L,
+            Reading.ROW_REMAP_PENDING, 0L,
+            Reading.ROW_REMAP_FAILED, 0L);
+
+    CheckBench node;
+
+    @BeforeEach
+    void layOut(@TempDir Path root) {
+        node = new CheckBench(SimulatedHost.at(root).build());
+        node.sample(WELL);
+    }
+
+    @Test
+    void aLostGpuIsCriticalAndASilentOneUnknown() {
+        node.sample(1, Presence.LOST, Map.of());
+        assertThat(node.only(Reason.GPU_FALLEN_OFF_BUS, Severity.CRITICAL).pci())
+                .hasToString("0000:65:00");
+        node.sample(1, Presence.SILENT, Map.of());
+        assertThat(node.findings()).isEmpty();
+        assertThat(node.unknowns()).containsExactly("gpu-answers");
+        node.sample(WELL);
+        node.assertHealthy();
+    }
+
+    @Test
+    void losingSightOfEveryGpuIsUnknownUnlessTheBusAgrees() {
+        IntStream.range(0, 4).forEach(gpu -> node.sample(gpu, Presence.LOST, Map.of()));
+        assertThat(node.findings()).isEmpty();
+        assertThat(node.unknowns()).containsExactly("gpu-answers");
+        node.host.pci().dropOffBus(node.host.gpus().get(0));
+        assertThat(node.findings()).extracting(Finding::pci).containsAll(node.host.gpus());
+    }
+
+    @Test
+    void aSourceWhoseGpusTheHostRootDoesNotShowIsStillBelieved() {
+        node.telemetry = new Telemetry(
+                Telemetry.State.UP,
+                "up",
+                Duration.ZERO,
+                List.of(new Gpu(0, "GPU-0", new PciAddress(0, 0x1a, 0), "H100", Presence.UP, WELL, List.of())));
+        node.assertHealthy();
+        node.sample(0, Presence.LOST, Map.of());
+        assertThat(node.only(Reason.GPU_FALLEN_OFF_BUS, Severity.CRITICAL).pci())
+                .hasToString("0000:1a:00");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "ECC_UNCORRECTABLE_VOLATILE, 2, GPU_MEMORY_ERROR, CRITICAL, gpu-vitals pause",
+        "ROW_REMAP_FAILED, 1, GPU_MEMORY_ERROR, CRITICAL, replaced",
+        "ROW_REMAP_PENDING, 1, RESET_PENDING, WARNING, gpu-vitals resume",
+        "PAGE_RETIREMENT_PENDING, 1, RESET_PENDING, WARNING, --gpu-reset -i 0000:ca:00.0",
+        "ECC_MODE, 0, ECC_MODE_MISMATCH, WARNING, -e 1",
+        "CLOCK_EVENT_REASONS, 0x20, THERMAL_SLOWDOWN, WARNING, fans",
+        "CLOCK_EVENT_REASONS, 0x48, THERMAL_SLOWDOWN, WARNING, fans",
+        "CLOCK_EVENT_REASONS, 0x88, POWER_BRAKE, WARNING, power supplies"
+    })
+    void aBadReadingStandsUntilAGoodOne(Reading reading, long value, Reason reason, Severity severity, String remedy) {
+        node.sample(2, Presence.UP, with(reading, value));
+        Finding finding = node.only(reason, severity);
+        assertThat(finding.pci()).hasToString("0000:ca:00");
+        assertThat(finding.remedy()).contains(remedy);
+        node.sample(2, Presence.SILENT, Map.of());
+        assertThat(node.only(reason, severity)).isEqualTo(finding);
+        node.sample(WELL);
+        node.assertHealthy();
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {0x1, 0x2, 0x4, 0x10, 0x21, 0x100})
+    void ordinaryClockEventsAreHealthy(long reasons) {
+        node.sample(with(Reading.CLOCK_EVENT_REASONS, reasons));
+        node.assertHealthy();
+    }
+
+    @Test
+    void oneLookAtASoftwareThermalLimitProvesNothing() {
+        node.mode = Mode.ONCE;
+        node.sample(with(Reading.CLOCK_EVENT_REASONS, 0x20));
+        node.assertHealthy();
+    }
+
+    @Test
+    void eccThatIsOffEverywhereUnsupportedOrOnAnotherModelIsHealthy() {
+        node.sample(with(Reading.ECC_MODE, 0));
+        node.sample(0, Presence.UP, Map.of());
+        node.assertHealthy();
+        List<Gpu> gpus = new ArrayList<>(node.telemetry.gpus());
+        gpus.set(0, new Gpu(0, "GPU-0", node.host.gpus().get(0), "T4", Presence.UP, WELL, List.of()));
+        node.telemetry = new Telemetry(Telemetry.State.UP, "up", Duration.ZERO, gpus);
+        node.assertHealthy();
+    }
+
+    @Test
+    void inATieTheGpusWithoutEccAreTheOddOnes() {
+        node.sample(0, Presence.UP, with(Reading.ECC_MODE, 0));
+        node.sample(1, Presence.UP, with(Reading.ECC_MODE, 0));
+        assertThat(node.findings())
+                .extracting(Finding::pci)
+                .isEqualTo(node.host.gpus().subList(0, 2));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "NVLINK_ERROR_CRITICAL, true, NVLINK_ERROR, CRITICAL",
+        "NVLINK_ERROR_CRITICAL, false, NVLINK_ERROR, WARNING",
+        "NVLINK_EFFECTIVE_BER_THRESHOLD, true, NVLINK_ERROR, WARNING",
+        "RETIRED_PAGES_LIMIT, true, GPU_MEMORY_ERROR, CRITICAL",
+        "GPU_RECOVERY_RESET, true, RESET_PENDING, WARNING",
+        "CORRUPT_INFOROM, false, GPU_HEALTH_WATCH, WARNING",
+        "OF_A_LATER_RELEASE, true, GPU_HEALTH_WATCH, WARNING"
+    })
+    void aWatchComplains(String code, boolean failed, Reason reason, Severity severity) {
+        node.sample(3, Presence.UP, WELL, new Watch("ANY", failed, "DCGM_FR_" + code, "rate 1.00e-05"));
+        assertThat(node.only(reason, severity).evidence()).containsExactly("ANY watch: rate 1.00e-05");
+        node.sample(WELL);
+        node.assertHealthy();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"NVLINK_EFFECTIVE_BER_THRESHOLD", "XID_ERROR", "FALLEN_OFF_BUS", "IMEX_UNHEALTHY"})
+    void aWatchThatRepeatsOurRulesOrFailsOnNoErrorsIsIgnored(String code) {
+        node.sample(3, Presence.UP, WELL, new Watch("ANY", true, "DCGM_FR_" + code, "effective BER 0.00e+00 on GPU 3"));
+        node.assertHealthy();
+    }
+
+    private static Map<Reading, Long> with(Reading reading, long value) {
+        Map<Reading, Long> readings = new EnumMap<>(WELL);
+        readings.put(reading, value);
+        return readings;
+    }
+}

@@ -1,0 +1,158 @@
+package dev.gpuvitals.health.simulated;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.gpuvitals.health.check.Check;
+import dev.gpuvitals.health.check.CheckSettings;
+import dev.gpuvitals.health.check.ClusterFacts;
+import dev.gpuvitals.health.check.GpuRoster;
+import dev.gpuvitals.health.check.Observation;
+import dev.gpuvitals.health.check.Observation.Mode;
+import dev.gpuvitals.health.check.Outcome;
+import dev.gpuvitals.health.check.Telemetry;
+import dev.gpuvitals.health.check.Telemetry.Gpu;
+import dev.gpuvitals.health.check.Telemetry.Presence;
+import dev.gpuvitals.health.check.Telemetry.Reading;
+import dev.gpuvitals.health.check.Telemetry.Watch;
+import dev.gpuvitals.health.driver.DriverChecks;
+import dev.gpuvitals.health.fabric.FabricChecks;
+import dev.gpuvitals.health.gpu.GpuChecks;
+import dev.gpuvitals.health.host.HostRoot;
+import dev.gpuvitals.health.model.Finding;
+import dev.gpuvitals.health.model.PciAddress;
+import dev.gpuvitals.health.model.Reason;
+import dev.gpuvitals.health.model.Severity;
+import dev.gpuvitals.health.operator.OperatorChecks;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Runs checks on a simulated host one round at a time, with a clock, labels and telemetry that the test sets. */
+public final class CheckBench implements ClusterFacts {
+    public final SimulatedHost host;
+    public final Map<String, String> labels = new HashMap<>();
+    public final Map<String, String> warnings = new HashMap<>();
+    public Instant now = Instant.now();
+    public Mode mode = Mode.CONTINUOUS;
+    public CheckSettings settings = CheckSettings.DEFAULTS;
+    public Telemetry telemetry = Telemetry.OFF;
+
+    private final HostRoot root;
+    private final List<Check> checks = new ArrayList<>();
+
+    /** With the GPU, driver, Operator and fabric checks. */
+    public CheckBench(SimulatedHost host) {
+        this(host, new HostRoot(host.root()));
+    }
+
+    public CheckBench(SimulatedHost host, HostRoot root) {
+        this.host = host;
+        this.root = root;
+        checks.addAll(GpuChecks.all(new Roster()));
+        checks.addAll(DriverChecks.all());
+        checks.addAll(OperatorChecks.all());
+        checks.addAll(FabricChecks.all());
+    }
+
+    /** One round's outcomes, by check. */
+    public Map<String, Outcome> round() {
+        Observation node = new Observation(root, now, mode, settings, telemetry, this);
+        Map<String, Outcome> outcomes = new TreeMap<>();
+        try {
+            for (Check check : checks) {
+                outcomes.put(check.spec().name(), check.run(node));
+            }
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+        return outcomes;
+    }
+
+    public List<Finding> findings() {
+        return round().values().stream()
+                .flatMap(outcome -> outcome instanceof Outcome.Failed failed ? failed.findings().stream() : Stream.of())
+                .toList();
+    }
+
+    /** The checks that cannot tell. */
+    public List<String> unknowns() {
+        return round().entrySet().stream()
+                .filter(check -> check.getValue() instanceof Outcome.Unknown)
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    /** Asserts that a round gives just one finding, of this kind. */
+    public Finding only(Reason reason, Severity severity) {
+        List<Finding> findings = findings();
+        assertThat(findings).extracting(Finding::reason, Finding::severity).containsExactly(tuple(reason, severity));
+        assertThat(findings.get(0).evidence()).isNotEmpty();
+        assertThat(findings.get(0).remedy()).isNotBlank();
+        return findings.get(0);
+    }
+
+    /** Asserts that every check passes or does not apply, which is what clears a finding. */
+    public void assertHealthy() {
+        assertThat(round().values())
+                .allMatch(outcome -> outcome instanceof Outcome.Passed || outcome instanceof Outcome.Skipped);
+    }
+
+    public void advance(Duration time) {
+        now = now.plus(time);
+    }
+
+    /** The source is up, and every GPU of the host answers with these readings. */
+    public void sample(Map<Reading, Long> readings) {
+        List<Gpu> gpus = IntStream.range(0, host.gpus().size())
+                .mapToObj(i -> new Gpu(i, "GPU-" + i, host.gpus().get(i), "A100", Presence.UP, readings, List.of()))
+                .toList();
+        telemetry = new Telemetry(Telemetry.State.UP, "up", Duration.ofHours(1), gpus);
+    }
+
+    /** Changes what the source says of one GPU. */
+    public void sample(int index, Presence presence, Map<Reading, Long> readings, Watch... watches) {
+        List<Gpu> gpus = new ArrayList<>(telemetry.gpus());
+        Gpu old = gpus.get(index);
+        gpus.set(index, new Gpu(index, old.uuid(), old.pci(), old.model(), presence, readings, List.of(watches)));
+        telemetry = new Telemetry(telemetry.state(), telemetry.detail(), telemetry.lasted(), gpus);
+    }
+
+    public void source(Telemetry.State state, Duration lasted) {
+        telemetry = new Telemetry(state, "as the test says", lasted, telemetry.gpus());
+    }
+
+    @Override
+    public Map<String, String> nodeLabels() {
+        return labels;
+    }
+
+    @Override
+    public Optional<String> latestWarning(String namespace, String pod) {
+        return Optional.ofNullable(warnings.get(namespace + "/" + pod));
+    }
+
+    private static final class Roster implements GpuRoster {
+        private Set<PciAddress> gpus = Set.of();
+
+        @Override
+        public Set<PciAddress> recall() {
+            return gpus;
+        }
+
+        @Override
+        public void remember(Set<PciAddress> seen) {
+            gpus = Set.copyOf(seen);
+        }
+    }
+}
