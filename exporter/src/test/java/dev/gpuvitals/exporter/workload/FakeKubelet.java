@@ -84,8 +84,8 @@ final class FakeKubelet implements AutoCloseable {
     public void close() throws IOException {
         server.shutdownNow();
         if (!loop.shutdownGracefully(0, 5, TimeUnit.SECONDS).awaitUninterruptibly(10, TimeUnit.SECONDS)) {
- throw new IOException("the server did not stop");
-}
+            throw new IOException("the server did not stop");
+        }
         Files.deleteIfExists(socket);
     }
 
