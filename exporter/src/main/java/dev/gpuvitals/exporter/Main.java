@@ -2,6 +2,9 @@ package dev.gpuvitals.exporter;
 
 import dev.gpuvitals.exporter.cli.UsageException;
 import dev.gpuvitals.exporter.cli.Version;
+import dev.gpuvitals.exporter.report.DoctorCommand;
+import dev.gpuvitals.exporter.report.ExplainCommand;
+import dev.gpuvitals.exporter.report.IncidentsCommand;
 import dev.gpuvitals.exporter.uninstall.RemoveConditionsCommand;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,6 +31,9 @@ public final class Main {
     /** Suppliers, so that a run loads the classes of one command only. */
     private static Map<String, Supplier<Object>> commands() {
         Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
+        commands.put("doctor", DoctorCommand::new);
+        commands.put("explain", ExplainCommand::new);
+        commands.put("incidents", IncidentsCommand::new);
         commands.put("remove-conditions", RemoveConditionsCommand::new);
         return commands;
     }

@@ -2,6 +2,7 @@ package dev.gpuvitals.exporter.report;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.gpuvitals.health.journal.Incident;
+import dev.gpuvitals.health.kernel.LogExplanation;
 import dev.gpuvitals.health.model.CheckSummary;
 import dev.gpuvitals.health.model.Condition;
 import dev.gpuvitals.health.model.Finding;
@@ -86,9 +87,9 @@ public final class ReportJson {
         writeTexts(json, "workloads", trusted ? finding.workloads() : List.of());
     }
 
-    /** Null also for the epoch, which stands for the time of a log line that carries no date. */
+    /** Null also for the time of a log line that carries no date. */
     static @Nullable String time(@Nullable Instant time) {
-        return time == null || time.equals(Instant.EPOCH)
+        return time == null || time.isBefore(LogExplanation.UNDATED_BEFORE)
                 ? null
                 : time.truncatedTo(ChronoUnit.SECONDS).toString();
     }

@@ -36,7 +36,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 
-/** The table of which finding explains which. The first row that fits wins, and no row explains an earlier cause. */
+/** The table of which finding explains which. The first row that fits wins, unless it would close a cycle. */
 final class Causes {
     /** What the Operator's toolkit pod sets up once the driver is there. */
     private static final Set<Reason> TOOLKIT =
@@ -44,7 +44,10 @@ final class Causes {
 
     static final List<Rule> TABLE = List.of(
             rule(RUNTIME_CONFIG_INVALID, Scope.NODE, RUNTIME_RESTART_LOOP, RUNTIME_UNREACHABLE, VALIDATION_STALLED),
+            // CRI-O does not start without its default runtime's binary.
+            rule(RUNTIME_BINARY_MISSING, Scope.NODE, RUNTIME_RESTART_LOOP, RUNTIME_UNREACHABLE),
             rule(RUNTIME_RESTART_LOOP, Scope.NODE, RUNTIME_UNREACHABLE, VALIDATION_STALLED),
+            rule(RUNTIME_CONFIG_INVALID, Scope.OPERATOR, DRIVER_NOT_LOADED),
             rule(RUNTIME_RESTART_LOOP, Scope.OPERATOR, DRIVER_NOT_LOADED),
             rule(RUNTIME_UNREACHABLE, Scope.NODE, VALIDATION_STALLED),
             rule(RUNTIME_UNREACHABLE, Scope.OPERATOR, DRIVER_NOT_LOADED),

@@ -15,7 +15,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -40,16 +39,15 @@ public final class FaultLedger {
     private static final Pattern VERSION = Pattern.compile("\\b\\d{3}\\.\\d+(?:\\.\\d+)?\\b");
 
     private final Map<Integer, Severity> xidSeverities;
-    private final BiConsumer<Finding.Key, String> released;
+    private final Releases released;
     private final Map<Key, LoggedFault> faults = new LinkedHashMap<>();
 
     /**
      * Starts empty.
      *
      * @param xidSeverities the user's own severity for some codes
-     * @param released told why each fault ceased to stand
      */
-    public FaultLedger(Map<Integer, Severity> xidSeverities, BiConsumer<Finding.Key, String> released) {
+    public FaultLedger(Map<Integer, Severity> xidSeverities, Releases released) {
         this.xidSeverities = xidSeverities;
         this.released = released;
     }
@@ -190,7 +188,7 @@ public final class FaultLedger {
     private boolean release(Predicate<Key> which, String why) {
         List<Key> gone = faults.keySet().stream().filter(which).toList();
         for (Key key : gone) {
-            released.accept(key.finding(), why);
+            released.note(key.finding(), key.meaning().severity(), why);
             faults.remove(key);
         }
         return !gone.isEmpty();
@@ -202,6 +200,14 @@ public final class FaultLedger {
 
     private Key key(KernelEvent event) {
         return new Key(event.kind(), event.code(), event.pci(), Meaning.of(event, xidSeverities));
+    }
+
+    /** Hears why each fault ceased to stand. */
+    @FunctionalInterface
+    public interface Releases {
+        Releases UNHEARD = (fault, severity, why) -> {};
+
+        void note(Finding.Key fault, Severity severity, String why);
     }
 
     private record Key(Kind kind, int code, @Nullable PciAddress pci, Meaning meaning) {

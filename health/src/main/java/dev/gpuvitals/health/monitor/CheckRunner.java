@@ -15,6 +15,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +33,7 @@ final class CheckRunner implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(CheckRunner.class);
 
     private final List<Slot> slots;
-    private final Duration deadline;
+
     private final Runnable wake;
     private final ThreadPoolExecutor lanes;
 
@@ -41,9 +42,10 @@ final class CheckRunner implements AutoCloseable {
      *
      * @param wake called when there are answers to {@link #collect}
      */
-    CheckRunner(List<Check> checks, Duration deadline, Runnable wake) {
-        this.slots = checks.stream().map(Slot::new).toList();
-        this.deadline = deadline;
+    CheckRunner(List<Check> checks, Function<Check.Spec, Duration> deadlines, Runnable wake) {
+        this.slots = checks.stream()
+                .map(check -> new Slot(check, deadlines.apply(check.spec())))
+                .toList();
         this.wake = wake;
         lanes = new ThreadPoolExecutor(
                 1, 2 * checks.size() + 1, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), task -> {
@@ -82,10 +84,10 @@ final class CheckRunner implements AutoCloseable {
             } else if (slot.running) {
                 slot.seenRunning = Math.min(slot.seenRunning, micros);
                 slow += micros - slot.seenRunning >= LOOK ? 1 : 0;
-                if (!slot.overdue && micros - slot.seenRunning >= TimeUnit.MICROSECONDS.convert(deadline)) {
+                if (!slot.overdue && micros - slot.seenRunning >= TimeUnit.MICROSECONDS.convert(slot.deadline)) {
                     slot.overdue = true;
                     answers.accept(
-                            slot.spec, new Outcome.Unknown("it did not finish in " + deadline.toSeconds() + " s"));
+                            slot.spec, new Outcome.Unknown("it did not finish in " + slot.deadline.toSeconds() + " s"));
                 }
             }
         }
@@ -151,6 +153,7 @@ final class CheckRunner implements AutoCloseable {
     private static final class Slot {
         final Check check;
         final Check.Spec spec;
+        final Duration deadline;
 
         // Written by the thread that runs the check.
         final AtomicReference<@Nullable Outcome> answer = new AtomicReference<>();
@@ -163,7 +166,8 @@ final class CheckRunner implements AutoCloseable {
         boolean launched;
         boolean overdue;
 
-        Slot(Check check) {
+        Slot(Check check, Duration deadline) {
+            this.deadline = deadline;
             this.check = check;
             this.spec = check.spec();
         }

@@ -2,6 +2,11 @@ package dev.gpuvitals.health.monitor;
 
 import dev.gpuvitals.health.check.Check;
 import dev.gpuvitals.health.check.GpuRoster;
+import dev.gpuvitals.health.driver.DriverChecks;
+import dev.gpuvitals.health.fabric.FabricChecks;
+import dev.gpuvitals.health.gpu.GpuChecks;
+import dev.gpuvitals.health.operator.OperatorChecks;
+import dev.gpuvitals.health.runtime.RuntimeChecks;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -19,6 +24,12 @@ public final class Checks {
     }
 
     static List<Check> polled(GpuRoster roster) {
-        return List.of();
+        return polled(roster, RuntimeChecks.all());
+    }
+
+    static List<Check> polled(GpuRoster roster, List<Check> runtime) {
+        return Stream.of(GpuChecks.all(roster), DriverChecks.all(), runtime, OperatorChecks.all(), FabricChecks.all())
+                .flatMap(List::stream)
+                .toList();
     }
 }

@@ -1,5 +1,6 @@
 package dev.gpuvitals.health.monitor;
 
+import dev.gpuvitals.health.check.Check;
 import dev.gpuvitals.health.check.ClusterFacts;
 import dev.gpuvitals.health.check.Observation;
 import dev.gpuvitals.health.check.Telemetry;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -58,7 +60,7 @@ public record Examination(Report report, List<KmsgRecord> records, Snapshot reme
         Snapshot remembered =
                 new Snapshot(thisRun, held.cursor(), held.gpus(), stillHeld(held, settings, boot), Map.of(), List.of());
         Setup setup = Setup.of(host, settings, mode, boot, remembered, Checks::polled);
-        LoggedHealth logged = setup.logged((key, why) -> {}, xid -> {});
+        LoggedHealth logged = setup.logged(FaultLedger.Releases.UNHEARD, xid -> {});
         NodeHealth health = new NodeHealth(setup, logged, gpu -> List.of());
         List<KmsgRecord> records = setup.isOn(KernelLogCheck.NAME) ? readLog(setup, logged) : List.of();
         health.backlogRead();
@@ -72,7 +74,7 @@ public record Examination(Report report, List<KmsgRecord> records, Snapshot reme
     }
 
     private static List<LoggedFault> stillHeld(Snapshot held, HealthSettings settings, ThisBoot boot) {
-        FaultLedger ledger = new FaultLedger(settings.xidSeverities(), (key, why) -> {});
+        FaultLedger ledger = new FaultLedger(settings.xidSeverities(), FaultLedger.Releases.UNHEARD);
         held.faults().forEach(ledger::restore);
         ledger.expire(
                 boot.start(),
@@ -112,7 +114,12 @@ public record Examination(Report report, List<KmsgRecord> records, Snapshot reme
 
     private static void runChecks(Setup setup, NodeHealth health, Observation node) throws InterruptedException {
         Semaphore work = new Semaphore(0);
-        try (CheckRunner runner = new CheckRunner(setup.running(), CHECK_DEADLINE, work::release)) {
+        // A silent runtime is probed for its whole grace, so that a short restart is no alarm.
+        Duration probing =
+                CHECK_DEADLINE.plus(setup.settings().checks().runtimeGrace()).plusSeconds(4);
+        Function<Check.Spec, Duration> deadlines =
+                spec -> spec.name().startsWith("runtime-") ? probing : CHECK_DEADLINE;
+        try (CheckRunner runner = new CheckRunner(setup.running(), deadlines, work::release)) {
             runner.launch(micros(), () -> node);
             while (!health.allAnswered()) {
                 if (work.tryAcquire(50, TimeUnit.MILLISECONDS)) {

@@ -14,6 +14,8 @@ import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.PciAddress;
 import dev.gpuvitals.health.model.Reason;
 import dev.gpuvitals.health.model.Report;
+import dev.gpuvitals.health.runtime.CriProbe;
+import dev.gpuvitals.health.runtime.RuntimeChecks;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -71,6 +73,24 @@ public final class HealthMonitor implements AutoCloseable {
                 state,
                 new MonitorLoop.Surroundings(telemetry, cluster, workloads, MonitorLoop.CHECK_DEADLINE),
                 Checks::polled,
+                Instant::now);
+    }
+
+    /** The same for a simulated host, whose container runtime is the given probe. */
+    public HealthMonitor(
+            HostRoot host,
+            HealthSettings settings,
+            StateFolder state,
+            Supplier<Telemetry> telemetry,
+            ClusterFacts cluster,
+            Function<PciAddress, List<String>> workloads,
+            CriProbe runtime) {
+        this(
+                host,
+                settings,
+                state,
+                new MonitorLoop.Surroundings(telemetry, cluster, workloads, MonitorLoop.CHECK_DEADLINE),
+                roster -> Checks.polled(roster, RuntimeChecks.all(runtime)),
                 Instant::now);
     }
 

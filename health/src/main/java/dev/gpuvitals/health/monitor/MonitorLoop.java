@@ -57,10 +57,10 @@ final class MonitorLoop implements AutoCloseable {
         this.telemetry = around.telemetry();
         this.cluster = around.cluster();
         this.sourceXids = sourceXids;
-        logged = setup.logged(resolutions::note, this::sighted);
+        logged = setup.logged((fault, severity, why) -> resolutions.note(fault, why), this::sighted);
         health = new NodeHealth(setup, logged, around.workloads());
         announcer = new Announcer(setup, journal, resolutions, health.report(Telemetry.OFF));
-        runner = new CheckRunner(setup.running(), around.checkDeadline(), wake);
+        runner = new CheckRunner(setup.running(), spec -> around.checkDeadline(), wake);
         reader = setup.reader(wake);
     }
 
@@ -105,7 +105,8 @@ final class MonitorLoop implements AutoCloseable {
     /** Runs the checks that read telemetry or GPUs soon, though at most twice a second. */
     void recheck(Moment now) {
         long at = Math.max(now.micros(), nextRecheck);
-        runner.hasten(spec -> spec.condition() != ConditionType.RUNTIME, at);
+        runner.hasten(
+                spec -> spec.condition() != ConditionType.RUNTIME && spec.condition() != ConditionType.DEGRADED, at);
         if (at == now.micros()) {
             nextRecheck = at + SECOND / 2;
         }

@@ -9,10 +9,8 @@ import dev.gpuvitals.health.host.HostRoot;
 import dev.gpuvitals.health.journal.Snapshot;
 import dev.gpuvitals.health.kernel.FaultLedger;
 import dev.gpuvitals.health.kernel.KmsgReader;
-import dev.gpuvitals.health.model.Finding;
 import java.time.Instant;
 import java.util.List;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -56,7 +54,7 @@ record Setup(
         return checks.stream().filter(check -> isOn(check.spec().name())).toList();
     }
 
-    LoggedHealth logged(BiConsumer<Finding.Key, String> released, Consumer<XidSighting> sightings) {
+    LoggedHealth logged(FaultLedger.Releases released, Consumer<XidSighting> sightings) {
         return new LoggedHealth(
                 saved, boot.id(), boot.start(), new FaultLedger(settings.xidSeverities(), released), sightings);
     }

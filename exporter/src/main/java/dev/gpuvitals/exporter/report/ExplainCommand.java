@@ -1,0 +1,156 @@
+package dev.gpuvitals.exporter.report;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.gpuvitals.exporter.cli.UsageException;
+import dev.gpuvitals.exporter.input.PlainText;
+import dev.gpuvitals.health.diagnosis.Diagnosis;
+import dev.gpuvitals.health.kernel.KernelEvent;
+import dev.gpuvitals.health.kernel.KmsgReader;
+import dev.gpuvitals.health.kernel.LogExplanation;
+import dev.gpuvitals.health.model.CheckSummary;
+import dev.gpuvitals.health.model.ConditionType;
+import dev.gpuvitals.health.model.Report;
+import dev.gpuvitals.health.model.Severity;
+import dev.gpuvitals.health.model.Verdict;
+import java.io.FileInputStream;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code gpu-vitals explain}. */
+@Command(
+        description = {
+            "Diagnose a kernel log.",
+            "It reads raw kmsg, dmesg, journalctl and syslog forms, gzipped or not, and exits 0 if healthy, 1 if degraded, 2 if unhealthy and 3 if unknown."
+        })
+public final class ExplainCommand implements Callable<Integer> {
+    @Parameters(paramLabel = "FILE", description = "The log; - is standard input.")
+    private String file = "-";
+
+    @Mixin
+    private final KernelLogOptions options = new KernelLogOptions();
+
+    @Mixin
+    private final Output output = new Output();
+
+    @Spec
+    private @Nullable CommandSpec spec;
+
+    @Override
+    public Integer call() throws IOException {
+        PrintWriter out = requireNonNull(spec).commandLine().getOut();
+        Report report = output.isJson() ? writeJson(out) : writeText(Terminal.of(out));
+        return report.status().exitCode();
+    }
+
+    private Report writeText(Terminal terminal) {
+        LogExplanation log = read(event -> {});
+        Report report = report(log);
+        ReportText.write(terminal, report);
+        if (!log.released().isEmpty()) {
+            terminal.heading(Terminal.Colour.BOLD, "Earlier in the log", "");
+        }
+        log.released()
+                .forEach(past -> terminal.line(
+                        Terminal.Colour.YELLOW, "  " + ReportText.name(past.fault()), ", until " + past.why()));
+        if (log.ignored() > 0) {
+            terminal.heading(
+                    Terminal.Colour.YELLOW,
+                    "Ignored",
+                    " " + log.ignored()
+                            + " of the driver's lines that a program wrote or quoted; --kmsg-drill counts them.");
+        }
+        terminal.flush();
+        return report;
+    }
+
+    /** The events come first, since there may be too many to hold until the verdict is known. */
+    private Report writeJson(PrintWriter out) throws IOException {
+        JsonGenerator json = Output.beginJson(out);
+        json.writeArrayFieldStart("events");
+        LogExplanation log = read(event -> write(json, event));
+        json.writeEndArray();
+        Report report = report(log);
+        ReportJson.writeMembers(json, report, true);
+        json.writeBooleanField("outOfService", report.status() == Verdict.UNHEALTHY);
+        json.writeNumberField("ignoredLines", log.ignored());
+        json.writeArrayFieldStart("released");
+        for (LogExplanation.Released past : log.released()) {
+            json.writeStartObject();
+            json.writeStringField("reason", past.fault().reason().label());
+            json.writeStringField("pci", Objects.toString(past.fault().pci(), null));
+            json.writeStringField("resolution", past.why());
+            json.writeEndObject();
+        }
+        json.writeEndArray();
+        Output.endJson(json);
+        return report;
+    }
+
+    private static void write(JsonGenerator json, KernelEvent event) {
+        try {
+            json.writeStartObject();
+            json.writeStringField("kind", event.kind().label());
+            json.writeFieldName("code");
+            if (event.code() == KernelEvent.NO_CODE) {
+                json.writeNull();
+            } else {
+                json.writeNumber(event.code());
+            }
+            json.writeStringField("pci", Objects.toString(event.pci(), null));
+            json.writeEndObject();
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    private LogExplanation read(Consumer<KernelEvent> events) {
+        Map<Integer, Severity> severities = options.xidSeverities();
+        if (file.equals(KmsgReader.PATH)) {
+            throw new UsageException(
+                    KmsgReader.PATH + " never ends; use `dmesg | gpu-vitals explain -`, or `gpu-vitals doctor`");
+        }
+        // Unlike a channel's stream, this one reads pipes such as the shell's <(...).
+        try (InputStream in = file.equals("-") ? System.in : new FileInputStream(file)) {
+            return LogExplanation.of(in, severities, options.drill(), events);
+        } catch (FileNotFoundException unopened) {
+            throw new UsageException(
+                    "cannot read " + PlainText.escape(String.valueOf(unopened.getMessage())), unopened);
+        } catch (IOException unreadable) {
+            String why = requireNonNullElse(unreadable.getMessage(), "it is cut short");
+            throw new UsageException("cannot read " + PlainText.quote(file) + ": " + why, unreadable);
+        }
+    }
+
+    private static Report report(LogExplanation log) {
+        boolean faults = log.standing().stream().anyMatch(finding -> finding.severity() != Severity.INFO);
+        String found = log.events() + (log.events() == 1 ? " record" : " records") + " of Xids and other GPU faults";
+        String problem = log.problem();
+        CheckSummary summary = problem == null
+                ? new CheckSummary(
+                        "kernel-log", faults ? CheckSummary.Result.FAILED : CheckSummary.Result.PASSED, found)
+                : new CheckSummary("kernel-log", CheckSummary.Result.UNKNOWN, problem);
+        Map<ConditionType, String> unseen = problem == null
+                ? Map.of()
+                : Arrays.stream(ConditionType.values()).collect(Collectors.toMap(type -> type, type -> problem));
+        return new Diagnosis(log.standing()).report(List.of(summary), unseen);
+    }
+}

@@ -1,0 +1,100 @@
+package dev.gpuvitals.exporter.report;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.gpuvitals.exporter.cli.UsageException;
+import dev.gpuvitals.exporter.input.PlainText;
+import dev.gpuvitals.health.journal.Incident;
+import dev.gpuvitals.health.journal.Journal;
+import dev.gpuvitals.health.journal.StateFolder;
+import dev.gpuvitals.health.model.Finding;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.Spec;
+
+/** {@code gpu-vitals incidents}. */
+@Command(description = "List the incidents in the journal, newest first. The agent need not be running.")
+public final class IncidentsCommand implements Callable<Integer> {
+    @Option(
+            names = "--state-dir",
+            paramLabel = "DIR",
+            scope = ScopeType.INHERIT,
+            description = "The agent's state folder (default: " + StateFolder.DEFAULT + ").")
+    private Path stateDir = Path.of(StateFolder.DEFAULT);
+
+    @Mixin
+    private final Output output = new Output();
+
+    @Spec
+    private @Nullable CommandSpec spec;
+
+    public Path stateDir() {
+        return stateDir;
+    }
+
+    /** Newest first. Throws {@link UsageException} if the journal cannot be read. */
+    public List<Incident> incidents() {
+        if (!Files.isDirectory(stateDir)) {
+            throw new UsageException("there is no state folder at " + PlainText.quote(stateDir.toString())
+                    + "; name the agent's with --state-dir");
+        }
+        try {
+            return Journal.readIncidents(stateDir);
+        } catch (IOException unreadable) {
+            throw new UsageException(PlainText.escape(String.valueOf(unreadable.getMessage())), unreadable);
+        }
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        PrintWriter out = requireNonNull(spec).commandLine().getOut();
+        List<Incident> incidents = incidents();
+        if (output.isJson()) {
+            JsonGenerator json = Output.beginJson(out);
+            ReportJson.writeIncidents(json, incidents, true);
+            Output.endJson(json);
+        } else {
+            writeText(Terminal.of(out), incidents);
+        }
+        return 0;
+    }
+
+    private static void writeText(Terminal terminal, List<Incident> incidents) {
+        long open = incidents.stream().filter(Incident::isOpen).count();
+        terminal.line(
+                Terminal.Colour.BOLD,
+                incidents.isEmpty() ? "No incidents." : open + " open, " + (incidents.size() - open) + " closed.",
+                "");
+        for (Incident incident : incidents) {
+            Finding finding = incident.finding();
+            terminal.heading(
+                    incident.isOpen() ? Terminal.Colour.of(finding.severity()) : Terminal.Colour.BOLD,
+                    incident.id(),
+                    "  " + ReportText.name(finding.key()) + " ("
+                            + finding.severity().label() + (incident.isOpen() ? ", open)" : ")"));
+            terminal.prose("What", finding.message());
+            if (finding.causedBy() != null) {
+                terminal.prose("Effect of", finding.causedBy().label());
+            }
+            terminal.field("Workloads", finding.workloads());
+            terminal.prose("Opened", String.valueOf(ReportJson.time(incident.opened())));
+            if (!incident.isOpen()) {
+                terminal.prose("Closed", ReportJson.time(incident.closed()) + ": " + incident.resolution());
+            } else if (finding.isRootCause()) {
+                terminal.prose("Remedy", finding.remedy());
+            }
+        }
+        terminal.flush();
+    }
+}

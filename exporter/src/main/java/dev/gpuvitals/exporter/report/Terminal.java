@@ -1,0 +1,110 @@
+package dev.gpuvitals.exporter.report;
+
+import dev.gpuvitals.exporter.input.PlainText;
+import dev.gpuvitals.health.model.Severity;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Writes lines for a person. All text is escaped, since much of it comes from logs that workloads can write. */
+final class Terminal {
+    private static final int WIDTH = 100;
+    private static final int LABEL_WIDTH = 12;
+
+    private final PrintWriter out;
+    private final boolean coloured;
+
+    Terminal(PrintWriter out, boolean coloured) {
+        this.out = out;
+        this.coloured = coloured;
+    }
+
+    static Terminal of(PrintWriter out) {
+        return new Terminal(out, wantsColour(System.getenv(), standardOutputIsTerminal()));
+    }
+
+    static boolean wantsColour(Map<String, String> environment, boolean terminal) {
+        return terminal
+                && environment.getOrDefault("NO_COLOR", "").isEmpty()
+                && !"dumb".equals(environment.get("TERM"));
+    }
+
+    /** A line that starts with a word in colour. */
+    void line(Colour colour, String lead, String rest) {
+        String word = PlainText.escape(lead);
+        out.println(((coloured ? "\u001b[" + colour.code + "m" + word + "\u001b[0m" : word) + PlainText.escape(rest))
+                .stripTrailing());
+    }
+
+    /** A title after an empty line. */
+    void heading(Colour colour, String lead, String rest) {
+        out.println();
+        line(colour, lead, rest);
+    }
+
+    /** Labelled lines, each kept whole so that it can be searched for. */
+    void field(String label, List<String> lines) {
+        for (int i = 0; i < lines.size(); i++) {
+            line(Colour.FAINT, pad("  " + (i == 0 ? label : ""), LABEL_WIDTH), lines.get(i));
+        }
+    }
+
+    /** Labelled prose, wrapped between words but never inside a command in backquotes. */
+    void prose(String label, String text) {
+        List<String> lines = new ArrayList<>();
+        StringBuilder line = new StringBuilder();
+        for (String word : text.split(" (?=[^`]*+(?:`[^`]*+`[^`]*+){0,50}+$)", -1)) {
+            if (!line.isEmpty() && LABEL_WIDTH + line.length() + word.length() >= WIDTH) {
+                lines.add(line.toString());
+                line.setLength(0);
+            }
+            line.append(line.isEmpty() ? "" : " ").append(word);
+        }
+        lines.add(line.toString());
+        field(label, lines);
+    }
+
+    void flush() {
+        out.flush();
+    }
+
+    static String pad(String text, int width) {
+        return text + " ".repeat(Math.max(1, width - text.length()));
+    }
+
+    /** {@link System#console} is null also when only the input is a pipe, as in {@code dmesg | gpu-vitals explain -}. */
+    private static boolean standardOutputIsTerminal() {
+        try {
+            String target = Files.readSymbolicLink(Path.of("/proc/self/fd/1")).toString();
+            return target.startsWith("/dev/pts/") || target.startsWith("/dev/tty");
+        } catch (IOException noProc) {
+            return false;
+        }
+    }
+
+    enum Colour {
+        RED("1;31"),
+        YELLOW("1;33"),
+        GREEN("1;32"),
+        BOLD("1"),
+        FAINT("2");
+
+        private final String code;
+
+        Colour(String code) {
+            this.code = code;
+        }
+
+        static Colour of(Severity severity) {
+            return switch (severity) {
+                case CRITICAL -> RED;
+                case WARNING -> YELLOW;
+                case INFO -> BOLD;
+            };
+        }
+    }
+}
