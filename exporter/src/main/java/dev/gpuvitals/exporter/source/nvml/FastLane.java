@@ -1,0 +1,98 @@
+package dev.gpuvitals.exporter.source.nvml;
+
+import dev.gpuvitals.bindings.nvml.Nvml;
+import dev.gpuvitals.exporter.sample.Entity;
+import dev.gpuvitals.exporter.sample.SampleSink;
+import dev.gpuvitals.exporter.sample.SampleWriter;
+import dev.gpuvitals.exporter.sample.SamplingPlan;
+import dev.gpuvitals.exporter.sample.SourceEvent;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Reads a plan's fast fields on each whole GPU, as often as the plan asks and the driver can bear. */
+public final class FastLane extends Sidecar {
+    private static final long FASTEST_MILLIS = 10;
+    private static final long LEAST_PATIENCE_MILLIS = 50;
+    private static final long SILENT_MILLIS = 2000;
+
+    private final SampleSink sink;
+    private final SampleWriter writer;
+
+    // The sidecar's thread owns these. Tasks outlive orders, so that a hung GPU is not called twice.
+    private final Map<String, FastTask> byUuid = new HashMap<>();
+    private final List<FastTask> tasks = new ArrayList<>();
+    private Pace pace = new Pace(FASTEST_MILLIS);
+    private long lastReadMillis;
+    private long achievedMillis;
+    private long reportedMillis;
+
+    /** The library is given by its path or its name. */
+    public FastLane(String libraryPath, SampleSink sink) {
+        super("fast-lane", libraryPath);
+        this.sink = sink;
+        this.writer = new SampleWriter(sink, true);
+    }
+
+    @Override
+    boolean isWanted(SamplingPlan plan) {
+        return !plan.fastInterval().isZero() && !plan.fastFields().isEmpty();
+    }
+
+    @Override
+    void publishOff() {
+        sink.event(new SourceEvent.FastLanePace(Duration.ZERO));
+    }
+
+    @Override
+    void prepare(Nvml nvml, SamplingPlan plan, List<Entity> entities) {
+        tasks.clear();
+        List<Integer> fields = List.copyOf(plan.fastFields().stream().distinct().toList());
+        for (int position = 0; position < entities.size(); position++) {
+            // DCGM's ids need not be NVML's indices.
+            if (entities.get(position) instanceof Entity.Gpu gpu && !gpu.uuid().isEmpty()) {
+                FastTask task = byUuid.computeIfAbsent(gpu.uuid(), uuid -> new FastTask(nvml, uuid));
+                task.plan(fields, position);
+                tasks.add(task);
+            }
+        }
+        pace = new Pace(Math.max(FASTEST_MILLIS, plan.fastInterval().toMillis()));
+        lastReadMillis = Moment.steadyMillis();
+        reportedMillis = -1;
+    }
+
+    @Override
+    long read(Crew crew, long nowMillis) {
+        crew.run(tasks, nowMillis, Math.max(LEAST_PATIENCE_MILLIS, pace.intervalMillis() / 2));
+        int counted = 0;
+        long quickest = Long.MAX_VALUE;
+        for (int i = 0; i < tasks.size(); i++) {
+            FastTask task = tasks.get(i);
+            if (task.isBusy()) {
+                counted++;
+            } else if (task.isReading()) {
+                counted++;
+                quickest = Math.min(quickest, task.costNanos());
+                lastReadMillis = nowMillis;
+            }
+        }
+        // The quickest GPU shows how the driver is. One that is slow alone, or hung, must not slow the others.
+        long next = pace.after(nowMillis, quickest / 1e6 * counted);
+        achievedMillis = nowMillis - lastReadMillis > SILENT_MILLIS ? 0 : pace.achievedMillis();
+        return next;
+    }
+
+    @Override
+    void publish() {
+        if (achievedMillis != reportedMillis) {
+            reportedMillis = achievedMillis;
+            sink.event(new SourceEvent.FastLanePace(Duration.ofMillis(achievedMillis)));
+        }
+        for (int i = 0; i < tasks.size(); i++) {
+            tasks.get(i).publish(writer, sink);
+        }
+        writer.flush();
+    }
+}

@@ -1,0 +1,73 @@
+package dev.gpuvitals.exporter.source.nvml;
+
+/**
+ * Chooses the fast lane's interval, so that it spends at most about a fifth of its time in the driver, and measures
+ * the interval that it achieves. One thread uses it.
+ */
+final class Pace {
+    private static final double BUSY_SHARE = 0.2;
+    private static final long SLOWEST_MILLIS = 5000;
+    private static final long WINDOW_MILLIS = 5000;
+    private static final double TOLERANCE = 0.1;
+
+    private final long wanted;
+    private long interval;
+    private double smoothCost;
+    private long next;
+    private long windowStart;
+    private int rounds = -1;
+    private long achieved;
+
+    Pace(long wantedMillis) {
+        wanted = wantedMillis;
+        interval = wantedMillis;
+        achieved = wantedMillis;
+    }
+
+    long intervalMillis() {
+        return interval;
+    }
+
+    /** The interval aimed at, unless the last few seconds missed it by more than a tenth. */
+    long achievedMillis() {
+        return achieved;
+    }
+
+    /** Takes the start and the cost of a round, and returns when to start the next. */
+    long after(long startMillis, double costMillis) {
+        double budget = interval * BUSY_SHARE;
+        // Capped and smoothed, so that it takes three slow rounds in a row, and one pause of the process does nothing.
+        smoothCost += (Math.min(costMillis, 2 * budget) - smoothCost) / 4;
+        long before = interval;
+        if (smoothCost > budget && interval * 2 <= SLOWEST_MILLIS) {
+            interval *= 2;
+        } else if (smoothCost < budget / 3 && interval > wanted) {
+            interval /= 2;
+        }
+        if (rounds < 0 || interval != before) {
+            achieved = interval;
+            next = startMillis;
+            windowStart = startMillis;
+            rounds = 0;
+        } else {
+            measure(startMillis);
+        }
+        // Rounds that were missed are not made up for.
+        next += ((startMillis - next) / interval + 1) * interval;
+        return next;
+    }
+
+    private void measure(long startMillis) {
+        rounds++;
+        if (startMillis - windowStart >= WINDOW_MILLIS) {
+            double mean = (double) (startMillis - windowStart) / rounds;
+            if (Math.abs(mean - interval) <= interval * TOLERANCE) {
+                achieved = interval;
+            } else if (Math.abs(mean - achieved) > achieved * TOLERANCE) {
+                achieved = Math.round(mean);
+            }
+            windowStart = startMillis;
+            rounds = 0;
+        }
+    }
+}

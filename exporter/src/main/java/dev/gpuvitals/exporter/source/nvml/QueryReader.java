@@ -1,0 +1,56 @@
+package dev.gpuvitals.exporter.source.nvml;
+
+import dev.gpuvitals.bindings.nvml.Answer;
+import dev.gpuvitals.bindings.nvml.Device;
+import dev.gpuvitals.bindings.nvml.Query;
+import dev.gpuvitals.bindings.nvml.Status;
+import java.util.List;
+
+/** Reads the {@link Recipe.Asked} series of one query. */
+final class QueryReader implements Reader {
+    private static final int RESERVED = 3;
+    private static final int FABRIC_UNRECOGNIZED = 5;
+
+    private final Device device;
+    private final Query query;
+    private final Answer answer;
+    private final Series[] series;
+
+    QueryReader(Device device, Query query, Answer answer, List<Series> series) {
+        this.device = device;
+        this.query = query;
+        this.answer = answer;
+        this.series = series.toArray(Series[]::new);
+    }
+
+    @Override
+    public Status read(Moment now) {
+        if (!Reader.anyDue(series, now)) {
+            return Status.OK;
+        }
+        Status status = device.read(query, answer);
+        for (Series one : series) {
+            if (one.isDue(now) && one.recipe instanceof Recipe.Asked recipe) {
+                if (recipe.position() < answer.size()) {
+                    set(one, recipe, now);
+                } else {
+                    one.fail(now, status == Status.OK ? Status.UNSUPPORTED : status);
+                }
+            }
+        }
+        return status;
+    }
+
+    private void set(Series one, Recipe.Asked recipe, Moment now) {
+        long value = answer.get(recipe.position());
+        switch (recipe.unit()) {
+            case USED_SHARE -> {
+                long reserved = answer.size() > RESERVED ? answer.get(RESERVED) : 0;
+                one.setDouble(now, (double) value / (double) (answer.get(0) - reserved));
+            }
+            // DCGM numbers the states as NVML does, and gives a failed registration the next number.
+            case FABRIC_STATUS -> one.set(now, recipe.unit(), value > 3 ? FABRIC_UNRECOGNIZED : value + answer.get(1));
+            default -> one.set(now, recipe.unit(), value);
+        }
+    }
+}

@@ -1,0 +1,155 @@
+package dev.gpuvitals.exporter.source.nvml;
+
+import dev.gpuvitals.bindings.nvml.Nvml;
+import dev.gpuvitals.bindings.nvml.NvmlException;
+import dev.gpuvitals.exporter.sample.Entity;
+import dev.gpuvitals.exporter.sample.SamplingPlan;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads NVML on a thread of its own, beside a sampler of either kind. It starts neither the thread nor NVML until a
+ * plan asks for its work. Any thread may call it, and no call waits for the driver.
+ */
+public abstract sealed class Sidecar implements AutoCloseable permits FastLane, ProcessWatch {
+    private static final long REOPEN_MILLIS = 30_000;
+    private static final long CLOSE_MILLIS = 500;
+
+    /** Compared by identity: the same orders, given again, are new. */
+    private static final class Orders {
+        final SamplingPlan plan;
+        final List<Entity> entities;
+
+        Orders(SamplingPlan plan, List<Entity> entities) {
+            this.plan = plan;
+            this.entities = List.copyOf(entities);
+        }
+    }
+
+    private final String name;
+    private final String libraryPath;
+
+    // Guarded by this.
+    private @Nullable Orders orders;
+    private @Nullable Thread thread;
+    private boolean closed;
+
+    Sidecar(String name, String libraryPath) {
+        this.name = name;
+        this.libraryPath = libraryPath;
+    }
+
+    abstract boolean isWanted(SamplingPlan plan);
+
+    /** Tells the sink that nothing is read. Any thread calls it, under the lock. */
+    abstract void publishOff();
+
+    /** Takes new orders. This and the methods below run on the sidecar's thread. */
+    abstract void prepare(Nvml nvml, SamplingPlan plan, List<Entity> entities);
+
+    /** Does one round, and returns the time of the next on the steady clock. */
+    abstract long read(Crew crew, long nowMillis);
+
+    /** Sends the results, under the lock, while the orders still stand. */
+    abstract void publish();
+
+    /** Call it after each change of plan, and after each list of entities has gone to the sink. */
+    public final synchronized void follow(SamplingPlan plan, List<Entity> entities) {
+        if (closed) {
+            return;
+        }
+        orders = isWanted(plan) ? new Orders(plan, entities) : null;
+        if (orders == null) {
+            publishOff();
+        } else if (thread == null) {
+            thread = new Thread(null, this::run, name, Crew.STACK_BYTES);
+            thread.setDaemon(true);
+            thread.start();
+        }
+        notifyAll();
+    }
+
+    /** Call it before a new list of entities goes to the sink. Nothing more is sent until {@link #follow}. */
+    public final synchronized void suspend() {
+        orders = null;
+    }
+
+    private void run() {
+        Nvml nvml = null;
+        Crew crew = new Crew(name + "-read");
+        try {
+            for (Orders current = awaitOrders(); current != null; current = awaitOrders()) {
+                nvml = nvml != null ? nvml : attach(current);
+                if (nvml != null) {
+                    prepare(nvml, current.plan, current.entities);
+                    boolean standing = true;
+                    while (standing) {
+                        standing = publishAndRest(current, read(crew, Moment.steadyMillis()));
+                    }
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            crew.close();
+            if (nvml != null && crew.isIdle()) {
+                nvml.close();
+            }
+        }
+    }
+
+    private @Nullable Nvml attach(Orders current) throws InterruptedException {
+        try {
+            return Nvml.open(libraryPath);
+        } catch (NvmlException unusable) {
+            synchronized (this) {
+                if (orders == current) {
+                    publishOff();
+                }
+                rest(current, Moment.steadyMillis() + REOPEN_MILLIS);
+            }
+            return null;
+        }
+    }
+
+    private synchronized @Nullable Orders awaitOrders() throws InterruptedException {
+        while (orders == null && !closed) {
+            wait();
+        }
+        return orders;
+    }
+
+    private synchronized boolean publishAndRest(Orders current, long untilMillis) throws InterruptedException {
+        if (orders == current) {
+            publish();
+        }
+        rest(current, untilMillis);
+        return orders == current;
+    }
+
+    private synchronized void rest(Orders current, long untilMillis) throws InterruptedException {
+        for (long left; orders == current && (left = untilMillis - Moment.steadyMillis()) > 0; ) {
+            wait(left);
+        }
+    }
+
+    /** Stops sending at once, and gives the thread half a second to let go of NVML. */
+    @Override
+    public final void close() {
+        Thread running;
+        synchronized (this) {
+            closed = true;
+            orders = null;
+            running = thread;
+            notifyAll();
+        }
+        try {
+            if (running != null) {
+                TimeUnit.MILLISECONDS.timedJoin(running, CLOSE_MILLIS);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}
