@@ -5,9 +5,8 @@ import dev.gpuvitals.health.runtime.CriProbe.Answer;
 import dev.gpuvitals.health.runtime.CriProbe.Cause;
 import dev.gpuvitals.health.runtime.CriProbe.Reply;
 import dev.gpuvitals.health.runtime.CriProbe.Silence;
-import dev.gpuvitals.health.runtime.config.ContainerdConfig;
 import dev.gpuvitals.health.runtime.config.Effective;
-import dev.gpuvitals.health.runtime.config.Place;
+import dev.gpuvitals.health.runtime.config.ReportedConfig;
 import dev.gpuvitals.health.runtime.wire.RuntimeServiceGrpc;
 import dev.gpuvitals.health.runtime.wire.StatusRequest;
 import dev.gpuvitals.health.runtime.wire.StatusResponse;
@@ -90,7 +89,7 @@ final class CriConnection implements AutoCloseable {
     private Optional<Effective> reportedConfig() throws IOException {
         try {
             String json = status(true).getInfoOrDefault("config", "");
-            return ContainerdConfig.reported(json, Place.of("the running containerd's config"));
+            return ReportedConfig.parse(json);
         } catch (StatusRuntimeException failure) {
             return Optional.empty();
         }

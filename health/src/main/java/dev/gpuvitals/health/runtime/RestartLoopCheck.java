@@ -5,14 +5,10 @@ import dev.gpuvitals.health.check.Observation;
 import dev.gpuvitals.health.check.Outcome;
 import dev.gpuvitals.health.fact.HostFacts;
 import dev.gpuvitals.health.model.ConditionType;
-import dev.gpuvitals.health.model.Finding;
-import dev.gpuvitals.health.model.Reason;
-import dev.gpuvitals.health.model.Severity;
 import dev.gpuvitals.health.runtime.config.Sources;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -27,14 +23,10 @@ final class RestartLoopCheck implements Check {
     private static final Spec SPEC =
             new Spec("runtime-restarts", ConditionType.RUNTIME, Duration.ofSeconds(5), Duration.ZERO);
     private static final int LOOP = 3;
-    private static final int QUOTED_FAILURES = 5;
     private static final Duration REREAD_LOG = Duration.ofSeconds(15);
 
     /** A restart this soon after an edit applies that edit. */
     private static final Duration APPLIES_EDIT = Duration.ofMinutes(1);
-
-    /** An edit this long before a loop is still a suspect. */
-    private static final Duration SUSPECT_EDIT = Duration.ofMinutes(30);
 
     private final RuntimeLocator locator;
     private final RuntimeWatch watch;
@@ -88,7 +80,8 @@ final class RestartLoopCheck implements Check {
         if (!looping) {
             return new Outcome.Passed(runtime.label() + " is not restarting repeatedly");
         }
-        return Outcome.failed(finding(node, runtime, logged ? history.streak() : List.of(), seen));
+        return Outcome.failed(new RestartLoop(logged ? history.streak() : List.of(), seen, lastEdit(node, runtime))
+                .toFinding(runtime, runtime.describeDaemon(node)));
     }
 
     private static boolean ranLong(Observation node, ContainerRuntime runtime) throws IOException {
@@ -136,61 +129,5 @@ final class RestartLoopCheck implements Check {
         } catch (IOException unreadable) {
             return Optional.empty();
         }
-    }
-
-    private Finding finding(
-            Observation node, ContainerRuntime runtime, List<UnitHistory.Failure> failures, List<Instant> seen)
-            throws IOException {
-        boolean byLog = failures.size() >= seen.size();
-        Instant since = seconds(!byLog ? seen.get(0) : loopStart(failures));
-        int count = Math.max(failures.size(), seen.size());
-        List<String> evidence = new ArrayList<>();
-        if (!seen.isEmpty()) {
-            evidence.add(
-                    "the agent saw " + seen.size() + " restarts, the last at " + seconds(seen.get(seen.size() - 1)));
-        }
-        for (UnitHistory.Failure failure :
-                failures.subList(Math.max(0, failures.size() - QUOTED_FAILURES), failures.size())) {
-            evidence.add(failure.at() + " " + failure.how()
-                    + (failure.lastLine().isEmpty() ? "" : " Last line before it: " + failure.lastLine()));
-        }
-        evidence.add(runtime.describeDaemon(node));
-        Optional<Sources.Change> edit = lastEdit(node, runtime);
-        Optional<Sources.Change> suspect = edit.filter(change -> change.at().isAfter(since.minus(SUSPECT_EDIT)));
-        edit.ifPresent(change -> evidence.add(Excerpt.printable(change.file()) + " was last changed at "
-                + seconds(change.at())
-                + (suspect.isEmpty()
-                        ? ", long before"
-                        : change.at().isAfter(since.plusSeconds(1))
-                                ? ", during the loop"
-                                : ", "
-                                        + Duration.between(seconds(change.at()), since)
-                                                .toSeconds() + " s before the loop began")));
-        boolean hangs = !failures.isEmpty() && failures.get(failures.size() - 1).timedOut();
-        return Finding.of(
-                Reason.RUNTIME_RESTART_LOOP,
-                Severity.CRITICAL,
-                since,
-                runtime.label() + " has restarted " + count + " times since " + since
-                        + (hangs ? "; it hangs at start until systemd kills it" : ""),
-                evidence,
-                suspect.map(change -> "Review the change to " + Excerpt.printable(change.file()) + " first. ")
-                                .orElse("")
-                        + "Read `" + runtime.flavor().logCommand() + "`: the last line before each failure names the"
-                        + " step that fails."
-                        + (hangs
-                                ? " A hang while tasks load points at a stuck shim: end that shim, or drain and reboot."
-                                : " If it is killed, look for the OOM killer in the kernel log."));
-    }
-
-    /** A run that crashes may have been healthy for weeks, but one that times out was bad from its start. */
-    private static Instant loopStart(List<UnitHistory.Failure> failures) {
-        return failures.get(0).timedOut()
-                ? failures.get(0).began()
-                : failures.get(0).at();
-    }
-
-    private static Instant seconds(Instant time) {
-        return time.truncatedTo(ChronoUnit.SECONDS);
     }
 }

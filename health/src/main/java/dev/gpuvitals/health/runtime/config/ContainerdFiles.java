@@ -27,21 +27,23 @@ final class ContainerdFiles {
     /** The root file and all that it imports. */
     List<Setting> load(String root, Dialect dialect) throws Refusal, IOException {
         Map<String, Setting> loaded = new LinkedHashMap<>();
-        Deque<Import> pending = new ArrayDeque<>(List.of(new Import(root, Place.of(root))));
+        Deque<Import> pending = new ArrayDeque<>(List.of(new Import(root, Place.of(root), false)));
         while (!pending.isEmpty()) {
             Import next = pending.remove();
-            if (loaded.containsKey(next.path())) {
+            if (loaded.containsKey(next.key())) {
                 continue;
             }
             Setting file = parse(next, dialect);
-            loaded.put(next.path(), file);
+            loaded.put(next.key(), file);
             Place place = file.placeOf("imports");
             for (String entry : file.texts("imports").orElse(List.of())) {
                 boolean glob = entry.contains("*");
                 String from = glob && dialect.globsFromWorkingFolder() ? workingFolder : folderOf(next.path());
                 String path = clean(entry.startsWith("/") ? entry : from + "/" + entry, place);
+                boolean relative =
+                        !entry.startsWith("/") && (next.relative() || (glob && dialect.globsFromWorkingFolder()));
                 for (String match : glob ? expand(path, place) : List.of(path)) {
-                    pending.add(new Import(match, place));
+                    pending.add(new Import(match, place, relative));
                 }
             }
         }
@@ -106,5 +108,10 @@ final class ContainerdFiles {
         }
     }
 
-    private record Import(String path, Place place) {}
+    /** containerd tells files apart by spelling, so one reached from its working folder is loaded a second time. */
+    private record Import(String path, Place place, boolean relative) {
+        String key() {
+            return relative ? "." + path : path;
+        }
+    }
 }

@@ -12,8 +12,9 @@ import java.util.Set;
  * @param versionPlace where that is set; the root file as a whole if it is not
  * @param criName the plugin whose table holds the runtimes
  * @param cri that table
+ * @param v1Shim the table of 1.x's old shim, whose {@code runtime} serves handlers that name none
  */
-record ContainerdMerge(long version, Place versionPlace, String criName, Setting cri) {
+record ContainerdMerge(long version, Place versionPlace, String criName, Setting cri, Setting v1Shim) {
     static final String V1_CRI = "cri";
     static final String V2_CRI = "io.containerd.grpc.v1.cri";
     static final String V3_CRI = "io.containerd.cri.v1.runtime";
@@ -55,7 +56,8 @@ record ContainerdMerge(long version, Place versionPlace, String criName, Setting
             plugins = migrate(plugins);
         }
         String name = dialect.isV2() ? V3_CRI : version == 1 ? V1_CRI : V2_CRI;
-        return new ContainerdMerge(version, versionPlace, name, plugins.table(name));
+        Setting v1Shim = plugins.table(version == 1 ? "linux" : CriTable.V1_SHIM);
+        return new ContainerdMerge(version, versionPlace, name, plugins.table(name), v1Shim);
     }
 
     /** 0 where the file has no version. */

@@ -7,12 +7,13 @@ import java.util.TreeMap;
 
 /** Decodes the table of containerd's CRI plugin, and applies the checks that the plugin makes when it starts. */
 final class CriTable {
-    private static final String V1_SHIM = "io.containerd.runtime.v1.linux";
+    static final String V1_SHIM = "io.containerd.runtime.v1.linux";
 
     private CriTable() {}
 
     /** {@code pluginName} is the one to write in a table header, which on 2.x follows the version of the file. */
-    static Effective decode(Setting cri, String pluginName, Dialect dialect) throws Refusal {
+    static Effective decode(ContainerdMerge merged, String pluginName, Dialect dialect) throws Refusal {
+        Setting cri = merged.cri();
         String header = "plugins.\"" + pluginName + "\".containerd";
         Setting containerd = cri.table("containerd");
         Setting runtimes = containerd.table("runtimes");
@@ -22,7 +23,7 @@ final class CriTable {
             handlers.put("runc", new Handler("runc", "", false, containerd.place(), Optional.empty()));
         }
         for (String name : runtimes.entries().keySet()) {
-            handlers.put(name, handler(name, runtimes.table(name), handlers.containsKey(name)));
+            handlers.put(name, handler(name, runtimes.table(name), handlers.containsKey(name), merged.v1Shim()));
         }
         String chosen = containerd.text("default_runtime_name").orElse("runc");
         Place place = containerd.placeOf("default_runtime_name");
@@ -32,7 +33,7 @@ final class CriTable {
             chosen = "default";
             place = legacy.place();
             edit = "remove the default_runtime table, which overrides the name, and " + edit;
-            handlers.put(chosen, handler(chosen, legacy, false));
+            handlers.put(chosen, handler(chosen, legacy, false, merged.v1Shim()));
         }
         Handler byDefault = handlers.get(chosen);
         if (byDefault == null) {
@@ -66,12 +67,14 @@ final class CriTable {
                 "add runtime_type = \"io.containerd.runc.v2\" to its table");
     }
 
-    private static Handler handler(String name, Setting table, boolean builtIn) throws Refusal {
+    private static Handler handler(String name, Setting table, boolean builtIn, Setting shim) throws Refusal {
         Optional<String> type = table.text("runtime_type");
         Setting options = table.table("options");
         boolean v1Shim = type.equals(Optional.of(V1_SHIM));
         Optional<Setting> binary = option(options, v1Shim ? "Runtime" : "BinaryName")
-                .or(() -> v1Shim ? table.find("runtime_engine") : Optional.empty());
+                .or(() -> table.find("runtime_engine")
+                        .filter(engine -> v1Shim && !engine.value().equals("")))
+                .or(() -> shim.find("runtime").filter(runtime -> v1Shim));
         Optional<Setting> systemd = option(options, "SystemdCgroup");
         Optional<Problem> flaw = Optional.empty();
         if (type.map(String::isEmpty).orElse(!builtIn)) {
