@@ -144,6 +144,7 @@ int nvmlDeviceGetNvLinkState(device d, unsigned link, unsigned *up) {
     *up = link != 1;
     return link < LINKS ? OK : INVALID;
 }
+int nvmlDeviceGetNvLinkErrorCounter(device d, unsigned link, int kind, u64 *out) { ENTER(d); *out = 10 * link + kind; return OK; }
 int nvmlDeviceGetP2PStatus(device d, device peer, int capability, unsigned *out) {
     ENTER(d);
     *out = gpu_of(d) / 2 == gpu_of(peer) / 2 ? 0 : 5;

@@ -6,7 +6,7 @@ import dev.gpuvitals.bindings.nvml.raw.NvmlAbi;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 
-/** The numbers from the latest {@link Query}. One thread reuses it, and reading into it allocates nothing. */
+/** The numbers from the latest read. One thread reuses it, and reading into it allocates nothing. */
 public final class Answer {
     private static final int SM = 1;
     private static final int MEMORY = 2;
@@ -30,7 +30,15 @@ public final class Answer {
     }
 
     Status read(long device, Query query) {
-        Status status = Status.of(call(device, query));
+        return settle(call(device, query));
+    }
+
+    Status read(long device, int link, LinkError kind) {
+        return settle(filled(nvmlDeviceGetNvLinkErrorCounter(device, link, kind.counter, values), 1));
+    }
+
+    private Status settle(int code) {
+        Status status = Status.of(code);
         if (status != Status.OK) {
             size = 0;
         }

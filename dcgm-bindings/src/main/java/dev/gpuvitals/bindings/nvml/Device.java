@@ -43,6 +43,11 @@ public final class Device {
         return answer.read(handle, query);
     }
 
+    /** Leaves the count of one kind of error on one NVLink in the answer. */
+    public Status read(int link, LinkError kind, Answer answer) {
+        return answer.read(handle, link, kind);
+    }
+
     public String text(Property property) throws NvmlException {
         byte[] text = new byte[NvmlAbi.TEXT_SIZE];
         int[] brand = new int[1];

@@ -107,6 +107,8 @@ public final class NvmlFunctions {
 
     public static native int nvmlDeviceGetNvLinkState(long device, int link, int[] active);
 
+    public static native int nvmlDeviceGetNvLinkErrorCounter(long device, int link, int counter, long[] count);
+
     public static native int nvmlDeviceGetP2PStatus(long device, long peer, int capability, int[] status);
 
     public static native int nvmlDeviceGetMigMode(long device, int[] current, int[] pending);

@@ -2,6 +2,7 @@ package dev.gpuvitals.exporter.source.nvml;
 
 import static dev.gpuvitals.bindings.nvml.FieldBatch.ALL_LINKS;
 
+import dev.gpuvitals.bindings.nvml.LinkError;
 import dev.gpuvitals.bindings.nvml.Property;
 import dev.gpuvitals.bindings.nvml.Query;
 import dev.gpuvitals.exporter.source.nvml.Recipe.Unit;
@@ -115,9 +116,10 @@ final class FieldTable {
     static Recipe ofLink(int field, int link) {
         return switch (field) {
             case 1508 -> new Recipe.Batched(165, link, Unit.SAME); // state
-            case 1525 -> new Recipe.Batched(163, link, Unit.SAME); // errors: CRC, replay, recovery
-            case 1527 -> new Recipe.Batched(161, link, Unit.SAME);
-            case 1528 -> new Recipe.Batched(162, link, Unit.SAME);
+            case 1525 -> new Recipe.LinkErrors(link, LinkError.FLIT_CRC);
+            case 1526 -> new Recipe.LinkErrors(link, LinkError.DATA_CRC);
+            case 1527 -> new Recipe.LinkErrors(link, LinkError.REPLAY);
+            case 1528 -> new Recipe.LinkErrors(link, LinkError.RECOVERY);
             case 1529 -> traffic(link);
             case 1530, 1531 -> new Recipe.Traffic(link, field == 1530, field == 1531);
             case 1532, 1533 -> linkBytes(link, field == 1532);

@@ -12,16 +12,18 @@ import dev.gpuvitals.exporter.sample.SourceDownException;
 import dev.gpuvitals.exporter.sample.SourceEvent;
 import dev.gpuvitals.exporter.sample.SourceEvent.Cause;
 import dev.gpuvitals.exporter.sample.SourceKind;
+import dev.gpuvitals.health.host.HostRoot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.LongSupplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Serves DCGM's fields from NVML. A GPU that hangs falls silent and the others go on. A GPU that is lost before it
- * could be identified is listed by its index, with an empty UUID, address and model.
+ * could be identified is listed with an empty UUID and model, and with an address if the host tells it.
  */
 public final class NvmlSampler implements Sampler {
     static final long HUNG_MILLIS = 5000;
@@ -32,6 +34,7 @@ public final class NvmlSampler implements Sampler {
     private final Nvml nvml;
     private final SampleSink sink;
     private final SampleWriter writer;
+    private final UnaryOperator<List<Entity>> roster;
     private final LongSupplier clock;
     private final String note;
     private final Crew crew = new Crew("nvml");
@@ -43,10 +46,17 @@ public final class NvmlSampler implements Sampler {
     private @Nullable SamplingPlan plan;
     private boolean polled;
 
-    private NvmlSampler(Nvml nvml, int count, String version, SampleSink sink, LongSupplier clock) {
+    private NvmlSampler(
+            Nvml nvml,
+            int count,
+            String version,
+            UnaryOperator<List<Entity>> roster,
+            SampleSink sink,
+            LongSupplier clock) {
         this.nvml = nvml;
         this.sink = sink;
         this.writer = new SampleWriter(sink, false);
+        this.roster = roster;
         this.clock = clock;
         this.xids = XidTask.open(nvml);
         this.peers = new PeerTask(nvml);
@@ -61,16 +71,22 @@ public final class NvmlSampler implements Sampler {
 
     /** Attaches to a library, given by its path or its name. */
     public static NvmlSampler open(String libraryPath, SampleSink sink) throws SourceDownException {
-        return open(libraryPath, sink, Moment::steadyMillis);
+        return open(libraryPath, UnaryOperator.identity(), sink, Moment::steadyMillis);
     }
 
-    static NvmlSampler open(String libraryPath, SampleSink sink, LongSupplier clock) throws SourceDownException {
+    /** The same, with a host that can tell the address of a GPU that is already lost. */
+    public static NvmlSampler open(String libraryPath, HostRoot host, SampleSink sink) throws SourceDownException {
+        return open(libraryPath, new KernelRoster(host)::complete, sink, Moment::steadyMillis);
+    }
+
+    static NvmlSampler open(String libraryPath, UnaryOperator<List<Entity>> roster, SampleSink sink, LongSupplier clock)
+            throws SourceDownException {
         Nvml nvml = null;
         try {
             nvml = Nvml.open(libraryPath);
             int count = nvml.deviceCount();
             if (count > 0) {
-                return new NvmlSampler(nvml, count, nvml.version(), sink, clock);
+                return new NvmlSampler(nvml, count, nvml.version(), roster, sink, clock);
             }
             nvml.close();
             throw new SourceDownException(Cause.NO_DRIVER, "NVML lists no GPU");
@@ -169,7 +185,7 @@ public final class NvmlSampler implements Sampler {
                 .map(entity -> ((Entity.Gpu) entity).id())
                 .toList();
         peers.forget();
-        sink.event(new SourceEvent.Discovered(SourceKind.NVML, note, List.copyOf(entities)));
+        sink.event(new SourceEvent.Discovered(SourceKind.NVML, note, roster.apply(entities)));
     }
 
     /** With a call still in flight NVML is left as it is, for the end of the process to clean up. */

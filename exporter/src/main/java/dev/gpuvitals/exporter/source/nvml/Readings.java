@@ -50,9 +50,15 @@ final class Readings implements AutoCloseable {
         series.addAll(added);
     }
 
-    private static Status readAlone(Device device, Series one, Moment now) {
+    private Status readAlone(Device device, Series one, Moment now) {
         Status status = Status.UNSUPPORTED;
-        if (one.recipe instanceof Recipe.Text recipe) {
+        if (one.recipe instanceof Recipe.LinkErrors recipe) {
+            status = device.read(recipe.link(), recipe.kind(), answer);
+            if (status == Status.OK) {
+                one.set(now, Recipe.Unit.SAME, answer.get(0));
+                return status;
+            }
+        } else if (one.recipe instanceof Recipe.Text recipe) {
             try {
                 one.setText(now, device.text(recipe.property()));
                 return Status.OK;

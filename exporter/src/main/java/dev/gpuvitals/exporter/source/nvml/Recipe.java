@@ -1,5 +1,6 @@
 package dev.gpuvitals.exporter.source.nvml;
 
+import dev.gpuvitals.bindings.nvml.LinkError;
 import dev.gpuvitals.bindings.nvml.Property;
 import dev.gpuvitals.bindings.nvml.Query;
 
@@ -14,6 +15,8 @@ sealed interface Recipe {
 
     /** NVLink traffic in thousands of KiB a second, from the counters of a link or of all. */
     record Traffic(int scope, boolean sent, boolean received) implements Recipe {}
+
+    record LinkErrors(int link, LinkError kind) implements Recipe {}
 
     /** An {@code NVML_GPM_METRIC_*}. */
     record Profiled(int metric, Unit unit) implements Recipe {}

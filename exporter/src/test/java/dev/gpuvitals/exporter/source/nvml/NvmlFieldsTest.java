@@ -200,13 +200,14 @@ class NvmlFieldsTest {
             rig.poll(1);
             assertThat(rig.entities()).hasSize(4);
 
-            rig.sampler.plan(Plans.everyTick(150, 1527));
+            rig.sampler.plan(Plans.everyTick(150, 1508, 1526));
             rig.poll(1);
             Entity.Gpu gpu = (Entity.Gpu) rig.entities().get(0);
             assertThat(rig.entities().subList(1, 4))
                     .containsExactly(
                             new Entity.GpuLink(gpu, 0), new Entity.GpuLink(gpu, 2), new Entity.GpuLink(gpu, 3));
-            assertThat(rig.value(2, 1527)).isEqualTo(2161);
+            assertThat(rig.value(2, 1508)).isEqualTo(2165);
+            assertThat(rig.value(2, 1526)).isEqualTo(23);
         }
     }
 
