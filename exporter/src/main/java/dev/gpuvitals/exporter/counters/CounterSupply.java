@@ -1,0 +1,138 @@
+package dev.gpuvitals.exporter.counters;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.gpuvitals.exporter.cli.UsageException;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The counters list of a running agent. It polls, because inotify misses symlink swaps, bind mounts and NFS. Call
+ * {@link #load} and then {@link #watch}; from then on the watching thread owns the state.
+ */
+public final class CounterSupply implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(CounterSupply.class);
+    private static final long POLL_MILLIS = 1000;
+    private static final long SETTLE_MILLIS = 200;
+    private static final int MAX_WARNINGS_LOGGED = 100;
+
+    private final CounterSource source;
+    private final List<WatchGroup> groups;
+    private final Semaphore hangups = new Semaphore(0);
+    private volatile @Nullable String reloadError;
+    private volatile @Nullable Thread watcher;
+    private @Nullable CounterList current;
+    private String stampRead = "";
+    private String stampSeen = "";
+
+    public CounterSupply(CounterSource source, List<WatchGroup> groups) {
+        this.source = source;
+        this.groups = List.copyOf(groups);
+    }
+
+    /** Reads the list as it stands, and neither logs nor remembers it. */
+    public CounterList check() {
+        return WatchGroup.apply(groups, source.read());
+    }
+
+    /**
+     * The list to start with; its warnings are logged. Throws {@link UsageException} if it is wrong. If its source does
+     * not answer, the agent must start all the same, so this gives the default list.
+     */
+    public CounterList load() {
+        stampRead = stampSeen = source.stamp();
+        try {
+            return adopt(check());
+        } catch (CounterSource.Unavailable e) {
+            reloadError = e.getMessage();
+            LOG.warn("{}; serving the default fields until it can be read", e.getMessage());
+            return adopt(CounterList.defaults());
+        }
+    }
+
+    /** Calls the listener, on a thread of its own, with each good list that differs from the one before. */
+    public void watch(Consumer<CounterList> listener) {
+        Thread thread = new Thread(() -> follow(listener), "counters-reload");
+        thread.setDaemon(true);
+        watcher = thread;
+        Hangup.handle(hangups::release);
+        thread.start();
+    }
+
+    /** Why the list in use is not the one that its source now holds. */
+    public Optional<String> reloadError() {
+        return Optional.ofNullable(reloadError);
+    }
+
+    @Override
+    public void close() {
+        Thread thread = watcher;
+        if (thread != null) {
+            thread.interrupt();
+        }
+    }
+
+    /** One look at the source. A change counts once two looks agree, so that a file is not read half written. */
+    Optional<CounterList> poll(boolean demanded) {
+        String stamp = source.stamp();
+        boolean settled = stamp.equals(stampSeen);
+        stampSeen = stamp;
+        if (!demanded && (!settled || stamp.equals(stampRead))) {
+            return Optional.empty();
+        }
+        stampRead = stamp;
+        try {
+            CounterList list = check();
+            if (list.counters().isEmpty() && !list.equals(current)) {
+                throw new UsageException(list.origin() + ": now lists no field");
+            }
+            boolean news = demanded || reloadError != null || !list.equals(current);
+            reloadError = null;
+            if (news) {
+                LOG.info(
+                        "Reloaded {}: {} counters",
+                        list.origin(),
+                        list.counters().size());
+            }
+            return list.equals(current) ? Optional.empty() : Optional.of(adopt(list));
+        } catch (UsageException | CounterSource.Unavailable e) {
+            if (demanded || !String.valueOf(e.getMessage()).equals(reloadError)) {
+                LOG.warn("Keeping the last good counters list: {}", e.getMessage());
+            }
+            reloadError = e.getMessage();
+            return Optional.empty();
+        }
+    }
+
+    private void follow(Consumer<CounterList> listener) {
+        try {
+            while (true) {
+                boolean demanded =
+                        hangups.tryAcquire(stampSeen.equals(stampRead) ? POLL_MILLIS : SETTLE_MILLIS, MILLISECONDS);
+                hangups.drainPermits();
+                try {
+                    poll(demanded).ifPresent(listener);
+                } catch (RuntimeException e) {
+                    reloadError = e.toString();
+                    LOG.error("Could not put a new counters list to use", e);
+                }
+            }
+        } catch (InterruptedException closed) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private CounterList adopt(CounterList list) {
+        list.warnings().stream().limit(MAX_WARNINGS_LOGGED).forEach(warning -> LOG.warn("{}", warning));
+        if (list.warnings().size() > MAX_WARNINGS_LOGGED) {
+            LOG.warn("{} has more warnings; gpu-vitals check-config lists them all", list.origin());
+        }
+        current = list;
+        return list;
+    }
+}
