@@ -1,0 +1,105 @@
+package dev.gpuvitals.exporter.http;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.xnio.StreamConnection;
+
+/**
+ * The open connections, and their deadlines. Undertow's own time-outs restart with each byte, so a client that trickles
+ * would never meet them, and its connection limit would let idle clients lock Prometheus out. The I/O thread owns this.
+ */
+final class Clients {
+    static final int MAX_CONNECTIONS = 1024;
+
+    /** Longer than any usual scrape interval, so that Prometheus keeps its connection. */
+    private static final Duration KEEP_ALIVE = Duration.ofMinutes(5);
+
+    private static final int MAX_HEAP_HELD = 16 << 20;
+
+    private final WebSettings settings;
+
+    /** By the connection that Undertow sees, the one whose last request is oldest first. */
+    private final Map<StreamConnection, Client> open = new LinkedHashMap<>(16, 0.75f, true);
+
+    private boolean sweepScheduled;
+
+    Clients(WebSettings settings) {
+        this.settings = settings;
+    }
+
+    void admit(StreamConnection socket, StreamConnection connection, Optional<ClientAuth> auth) {
+        if (open.size() >= MAX_CONNECTIONS) {
+            sweep();
+        }
+        if (open.size() >= MAX_CONNECTIONS) {
+            Iterator<Client> oldestFirst = open.values().iterator();
+            Client quietest = oldestFirst.next();
+            oldestFirst.remove();
+            quietest.close();
+        }
+        open.put(connection, new Client(socket, auth, after(settings.readTimeout())));
+        scheduleSweep(socket);
+    }
+
+    /** The client whose request has just arrived; null if it has been dropped meanwhile. */
+    @Nullable
+    Client requestFrom(StreamConnection connection) {
+        Client client = open.get(connection);
+        if (client != null) {
+            client.expireAt(after(settings.writeTimeout()));
+        }
+        return client;
+    }
+
+    void answered(Client client) {
+        client.expireAt(after(KEEP_ALIVE));
+        client.stopSending();
+    }
+
+    /** Whether slow readers leave room for one more reply of this size on the heap. */
+    boolean hasRoomFor(int bytes) {
+        long held = 0;
+        for (Client client : open.values()) {
+            held += client.heapHeld();
+        }
+        return held == 0 || held + bytes <= MAX_HEAP_HELD;
+    }
+
+    void closeAll() {
+        new ArrayList<>(open.values()).forEach(Client::close);
+        open.clear();
+    }
+
+    private void sweep() {
+        long now = System.nanoTime();
+        for (Iterator<Client> all = open.values().iterator(); all.hasNext(); ) {
+            Client client = all.next();
+            if (!client.isOpen() || client.isOverdue(now)) {
+                all.remove();
+                client.close();
+            }
+        }
+    }
+
+    private void scheduleSweep(StreamConnection any) {
+        if (!sweepScheduled && !open.isEmpty()) {
+            sweepScheduled = true;
+            Runnable sweep = () -> {
+                sweepScheduled = false;
+                sweep();
+                scheduleSweep(any);
+            };
+            any.getIoThread().executeAfter(sweep, 1, TimeUnit.SECONDS);
+        }
+    }
+
+    private static long after(Duration time) {
+        return System.nanoTime() + time.toNanos();
+    }
+}
