@@ -2,6 +2,10 @@ package dev.gpuvitals.exporter;
 
 import dev.gpuvitals.exporter.cli.UsageException;
 import dev.gpuvitals.exporter.cli.Version;
+import dev.gpuvitals.exporter.config.Arguments;
+import dev.gpuvitals.exporter.config.CheckConfigCommand;
+import dev.gpuvitals.exporter.config.Logging;
+import dev.gpuvitals.exporter.input.PlainText;
 import dev.gpuvitals.exporter.report.DoctorCommand;
 import dev.gpuvitals.exporter.report.ExplainCommand;
 import dev.gpuvitals.exporter.report.IncidentsCommand;
@@ -25,6 +29,7 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
+        Logging.configure(Logging.Format.TEXT, false);
         System.exit(run(List.of(args)));
     }
 
@@ -34,6 +39,7 @@ public final class Main {
         commands.put("doctor", DoctorCommand::new);
         commands.put("explain", ExplainCommand::new);
         commands.put("incidents", IncidentsCommand::new);
+        commands.put("check-config", CheckConfigCommand::new);
         commands.put("remove-conditions", RemoveConditionsCommand::new);
         return commands;
     }
@@ -49,7 +55,7 @@ public final class Main {
         }
         int wrongUsage = DIAGNOSING.contains(name) ? 3 : 1;
         CommandLine line = withStandardOptions(command.get()).setCommandName("gpu-vitals " + name);
-        line.setParameterExceptionHandler((mistake, all) -> refuse(mistake.getMessage(), wrongUsage));
+        line.setParameterExceptionHandler((mistake, all) -> refuse(Arguments.explain(mistake), wrongUsage));
         line.setExecutionExceptionHandler((failure, failed, parsed) -> {
             if (failure instanceof UsageException) {
                 return refuse(failure.getMessage(), wrongUsage);
@@ -61,11 +67,15 @@ public final class Main {
             line.getHelpSectionMap()
                     .put(CommandLine.Model.UsageMessageSpec.SECTION_KEY_COMMAND_LIST, help -> overview(commands));
         }
-        return line.execute(args.subList(named ? 1 : 0, args.size()).toArray(String[]::new));
+        try {
+            return line.execute(Arguments.prepare(line, args.subList(named ? 1 : 0, args.size()), System.getenv()));
+        } catch (UsageException mistake) {
+            return refuse(mistake.getMessage(), wrongUsage);
+        }
     }
 
     private static CommandLine withStandardOptions(Object command) {
-        CommandLine line = new CommandLine(command).setExpandAtFiles(false).setCaseInsensitiveEnumValuesAllowed(true);
+        CommandLine line = new CommandLine(command);
         line.getCommandSpec()
                 .versionProvider(new Version())
                 .addOption(OptionSpec.builder("-h", "--help")
@@ -93,7 +103,7 @@ public final class Main {
     }
 
     private static int refuse(@Nullable String message, int exitCode) {
-        System.err.println("gpu-vitals: " + message);
+        System.err.println("gpu-vitals: " + PlainText.escape(String.valueOf(message)));
         return exitCode;
     }
 }

@@ -109,7 +109,8 @@ class CounterListTest {
 
     @Test
     void everyKnownNameLoadsInOneFileAndSuitsPrometheus() {
-        String text = CounterNames.all().stream().map(name -> name + ",gauge,\n").collect(Collectors.joining());
+        String text =
+                CounterNames.all().stream().map(name -> name + ",gauge,\n").collect(Collectors.joining());
 
         assertThat(parse(text).counters()).hasSizeGreaterThan(900);
         assertThat(CounterNames.all()).allMatch(name -> name.matches("[A-Za-z][A-Za-z0-9_]*"));
@@ -147,7 +148,11 @@ class CounterListTest {
         CounterList list = parse("DCGM_FI_PROF_PCIE_TX_BYTES_TOTAL,counter,\n" + name + "," + type + ",");
 
         assertThat(list.counters()).hasSize(served ? 2 : 1);
-        assertThat(list.warnings()).singleElement().asString().startsWith("c.csv:2: " + name).contains(message);
+        assertThat(list.warnings())
+                .singleElement()
+                .asString()
+                .startsWith("c.csv:2: " + name)
+                .contains(message);
     }
 
     @Test
@@ -162,7 +167,10 @@ class CounterListTest {
     void hasLimits() {
         assertThatThrownBy(() -> parse((TEMP + ",gauge\n").repeat(RowCheck.MAX_ROWS + 1)))
                 .hasMessage("c.csv:5001: more than the limit of 5000 rows");
-        assertThat(parse(TEMP + ",gauge," + " x".repeat(400_000)).counters().get(0).help())
+        assertThat(parse(TEMP + ",gauge," + " x".repeat(400_000))
+                        .counters()
+                        .get(0)
+                        .help())
                 .hasSize(RowCheck.MAX_HELP_LENGTH);
         assertThatThrownBy(() -> parse("PK\3\4\0")).hasMessageContaining("not a text file");
     }

@@ -87,7 +87,10 @@ class CounterSupplyTest {
             Files.setLastModifiedTime(Files.writeString(file, ONE.replace('x', 'z')), written);
             supply.watch(heard::add);
 
-            new ProcessBuilder("sh", "-c", "kill -HUP " + ProcessHandle.current().pid()).start().waitFor();
+            new ProcessBuilder(
+                            "sh", "-c", "kill -HUP " + ProcessHandle.current().pid())
+                    .start()
+                    .waitFor();
 
             await().untilAsserted(() -> assertThat(heard).hasSize(1));
             assertThat(heard.get(0).counters()).map(Counter::help).containsExactly("z");

@@ -39,14 +39,25 @@ class WebServerTest {
         WebServer server = WebServer.start(
                 settings,
                 Map.of(
-                        "/metrics", Route.anyMethod(request -> request.acceptsGzip() ? lend(page).gzipped() : lend(page)),
-                        "/huge", request -> lend(ByteBuffer.allocateDirect(HUGE_BYTES)),
-                        "/heap", Route.blocking(request -> lend(ByteBuffer.allocate(HUGE_BYTES))),
-                        "/trust", request -> Reply.text(200, "" + request.trusted()),
-                        "/a/*", request -> Reply.text(200, request.remainder() + request.query("q").orElse("")),
-                        "/a/b/*", Route.blocking(request -> Reply.text(200, request.remainder().repeat(2000))),
-                        "/fail", request -> Reply.text(200, request.query("absent").orElseThrow()),
-                        "/wait", Route.blocking(request -> waitForTheTest())));
+                        "/metrics",
+                        Route.anyMethod(
+                                request -> request.acceptsGzip() ? lend(page).gzipped() : lend(page)),
+                        "/huge",
+                        request -> lend(ByteBuffer.allocateDirect(HUGE_BYTES)),
+                        "/heap",
+                        Route.blocking(request -> lend(ByteBuffer.allocate(HUGE_BYTES))),
+                        "/trust",
+                        request -> Reply.text(200, "" + request.trusted()),
+                        "/a/*",
+                        request -> Reply.text(
+                                200, request.remainder() + request.query("q").orElse("")),
+                        "/a/b/*",
+                        Route.blocking(
+                                request -> Reply.text(200, request.remainder().repeat(2000))),
+                        "/fail",
+                        request -> Reply.text(200, request.query("absent").orElseThrow()),
+                        "/wait",
+                        Route.blocking(request -> waitForTheTest())));
         open.add(server);
         return server.port();
     }
@@ -114,7 +125,8 @@ class WebServerTest {
 
     @Test
     void compressesWhatABlockingRouteGives() throws IOException {
-        byte[] body = Wire.get(start(), "/a/b/z", "Accept-Encoding: gzip").body().toByteArray();
+        byte[] body =
+                Wire.get(start(), "/a/b/z", "Accept-Encoding: gzip").body().toByteArray();
 
         assertThat(new GZIPInputStream(new ByteArrayInputStream(body))).hasContent("z".repeat(2000));
     }
@@ -237,8 +249,12 @@ class WebServerTest {
     void oversizedAndMalformedRequestsEndOnlyTheirOwnConnection() throws IOException {
         int port = start();
 
-        assertThat(connect(port).request("GET /trust", "X: " + "x".repeat(40_000)).rest()).doesNotContain(" 200 ");
-        assertThat(connect(port).send("\u0016\u0003\u0001 nonsense\r\n\r\n").rest()).doesNotContain(" 200 ");
+        assertThat(connect(port)
+                        .request("GET /trust", "X: " + "x".repeat(40_000))
+                        .rest())
+                .doesNotContain(" 200 ");
+        assertThat(connect(port).send("\u0016\u0003\u0001 nonsense\r\n\r\n").rest())
+                .doesNotContain(" 200 ");
         connect(port).request("POST /metrics", "Content-Length: 9999999999").rest();
 
         assertThat(Wire.get(port, "/metrics").status()).isEqualTo(200);

@@ -1,0 +1,92 @@
+package dev.gpuvitals.exporter.config;
+
+import dev.gpuvitals.exporter.demo.DemoSource;
+import dev.gpuvitals.exporter.input.Durations;
+import dev.gpuvitals.exporter.input.PlainText;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
+
+/** The simulated node of {@code --source demo}. */
+public final class DemoOptions {
+    private static final List<String> FAULTS = List.of(
+            "gpu-off-bus",
+            "xid-48",
+            "driver-loss",
+            "runtime-down",
+            "runtime-restart-loop",
+            "runtime-config-ignored",
+            "mount-not-shared",
+            "driver-mount-stale",
+            "validation-stalled");
+
+    @Option(
+            names = "--demo-gpus",
+            paramLabel = "COUNT",
+            converter = GpuCount.class,
+            description = "Simulated GPUs, from 1 to " + DemoSource.MAX_GPUS + ". Default: 8.")
+    private int gpus = 8;
+
+    @Option(
+            names = "--demo-fault",
+            paramLabel = "FAULT",
+            converter = Fault.class,
+            description = "A fault to simulate: gpu-off-bus, xid-48, driver-loss, runtime-down, runtime-restart-loop,"
+                    + " runtime-config-ignored, mount-not-shared, driver-mount-stale or validation-stalled.")
+    private String fault = "none";
+
+    @Option(
+            names = "--demo-fault-after",
+            paramLabel = "TIME",
+            converter = Durations.WithUnit.class,
+            description = "When the fault strikes. Default: 10s.")
+    private Duration faultAfter = Duration.ofSeconds(10);
+
+    @Option(
+            names = "--demo-fault-for",
+            paramLabel = "TIME",
+            converter = Durations.WithUnit.class,
+            description = "How long the fault lasts. Default: for ever.")
+    private @Nullable Duration faultFor;
+
+    DemoOptions() {}
+
+    public int gpus() {
+        return gpus;
+    }
+
+    /** One of the names that the help lists. */
+    public Optional<String> fault() {
+        return Optional.of(fault).filter(FAULTS::contains);
+    }
+
+    public Duration faultAfter() {
+        return faultAfter;
+    }
+
+    public Optional<Duration> faultFor() {
+        return Optional.ofNullable(faultFor);
+    }
+
+    static final class GpuCount implements ITypeConverter<Integer> {
+        @Override
+        public Integer convert(String text) {
+            return Converters.within(text, 1, DemoSource.MAX_GPUS);
+        }
+    }
+
+    static final class Fault implements ITypeConverter<String> {
+        @Override
+        public String convert(String text) {
+            if (!FAULTS.contains(text) && !text.equals("none") && !text.isEmpty()) {
+                throw new TypeConversionException(
+                        PlainText.quote(text) + " is not one of " + String.join(", ", FAULTS));
+            }
+            return text;
+        }
+    }
+}

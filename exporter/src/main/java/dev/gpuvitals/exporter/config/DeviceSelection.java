@@ -1,0 +1,50 @@
+package dev.gpuvitals.exporter.config;
+
+import dev.gpuvitals.exporter.sample.Entity;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Which entities get {@code DCGM_*} series. Health checks see every GPU whatever this says. */
+public final class DeviceSelection {
+    /** The default: everything, with MIG instances in place of their GPU. */
+    public static final DeviceSelection FLEXIBLE =
+            new DeviceSelection(Selector.FLEXIBLE, Selector.FLEXIBLE, Selector.FLEXIBLE);
+
+    private final Selector gpus;
+    private final Selector switches;
+    private final Selector cpus;
+
+    DeviceSelection(Selector gpus, Selector switches, Selector cpus) {
+        this.gpus = gpus;
+        this.switches = switches;
+        this.cpus = cpus;
+    }
+
+    /** Whether the entity, one of all that the node has, is selected. A compute instance follows its GPU instance. */
+    public boolean includes(Entity entity, List<Entity> all) {
+        if (entity instanceof Entity.Gpu gpu) {
+            return gpus.flexible() ? instancesOf(gpu, all).findAny().isEmpty() : gpus.hasWhole(gpu.id());
+        } else if (entity instanceof Entity.GpuInstance instance) {
+            return gpus.hasPart(instance.id());
+        } else if (entity instanceof Entity.ComputeInstance compute) {
+            return gpus.hasPart(compute.instance().id());
+        } else if (entity instanceof Entity.GpuLink link) {
+            return gpus.hasWhole(link.gpu().id())
+                    || instancesOf(link.gpu(), all).anyMatch(instance -> gpus.hasPart(instance.id()));
+        } else if (entity instanceof Entity.NvSwitch nvSwitch) {
+            return switches.hasWhole(nvSwitch.id());
+        } else if (entity instanceof Entity.SwitchLink link) {
+            return switches.hasPartOf(link.switchId(), link.link());
+        } else if (entity instanceof Entity.Cpu cpu) {
+            return cpus.hasWhole(cpu.id());
+        }
+        return entity instanceof Entity.CpuCore core && cpus.hasPartOf(core.cpu(), core.id());
+    }
+
+    private static Stream<Entity.GpuInstance> instancesOf(Entity.Gpu gpu, List<Entity> all) {
+        return all.stream()
+                .filter(Entity.GpuInstance.class::isInstance)
+                .map(Entity.GpuInstance.class::cast)
+                .filter(instance -> instance.gpu().id() == gpu.id());
+    }
+}

@@ -1,0 +1,19 @@
+package dev.gpuvitals.exporter.config;
+
+import picocli.CommandLine.Option;
+
+/** The agent's own log. */
+public final class LogOptions {
+    @Option(names = "--debug", description = "Log in more detail.")
+    private boolean debug;
+
+    @Option(names = "--log-format", paramLabel = "FORMAT", description = "text or json. Default: text.")
+    private Logging.Format format = Logging.Format.TEXT;
+
+    LogOptions() {}
+
+    /** Makes the process log as these flags say. */
+    public void configure() {
+        Logging.configure(format, debug);
+    }
+}

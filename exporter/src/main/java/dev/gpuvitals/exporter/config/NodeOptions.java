@@ -1,0 +1,54 @@
+package dev.gpuvitals.exporter.config;
+
+import dev.gpuvitals.exporter.input.ByteSize;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Who this node is, and where the agent keeps its state. */
+public final class NodeOptions {
+    @Option(
+            names = "--node-name",
+            paramLabel = "NAME",
+            description = "The Kubernetes node that gets the conditions, and the value of the host labels.")
+    private String name = "";
+
+    @Option(
+            names = "--kubeconfig",
+            paramLabel = "FILE",
+            description = "The Kubernetes account. Default: the pod's service account, if there is one.")
+    private @Nullable Path kubeconfig;
+
+    @Option(
+            names = "--state-dir",
+            paramLabel = "FOLDER",
+            description = "Holds incidents and recordings. Default: /var/lib/gpu-vitals; a temporary one for the demo.")
+    private @Nullable Path stateDir;
+
+    @Option(
+            names = "--recorder-disk-budget",
+            paramLabel = "SIZE",
+            converter = ByteSize.class,
+            description = "Disk space for the recordings of incidents. Default: 64MiB.")
+    private long recorderDiskBudget = 64L << 20;
+
+    NodeOptions() {}
+
+    public Optional<String> name() {
+        return Optional.of(name.strip()).filter(given -> !given.isEmpty());
+    }
+
+    public Optional<Path> kubeconfig() {
+        return Converters.unlessBlank(kubeconfig);
+    }
+
+    public Optional<Path> stateDir() {
+        return Converters.unlessBlank(stateDir);
+    }
+
+    /** In bytes. */
+    public long recorderDiskBudget() {
+        return recorderDiskBudget;
+    }
+}

@@ -1,0 +1,96 @@
+package dev.gpuvitals.exporter.config;
+
+import dev.gpuvitals.exporter.counters.CounterSupply;
+import dev.gpuvitals.exporter.sample.SourceKind;
+import dev.gpuvitals.exporter.workload.WorkloadSettings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+
+/** The agent's flags, dcgm-exporter's among them, by topic. A picocli mixin; {@link Arguments} completes it. */
+public final class ServeOptions {
+    @Mixin
+    private SourceOptions source = new SourceOptions();
+
+    @Mixin
+    private CounterOptions counters = new CounterOptions();
+
+    @Mixin
+    private SeriesOptions series = new SeriesOptions();
+
+    @Mixin
+    private WebOptions web = new WebOptions();
+
+    @Mixin
+    private NodeOptions node = new NodeOptions();
+
+    @Mixin
+    private WorkloadOptions workload = new WorkloadOptions();
+
+    @Mixin
+    private DemoOptions demo = new DemoOptions();
+
+    @Mixin
+    private LogOptions log = new LogOptions();
+
+    private Supplier<List<String>> ignored = List::of;
+    private Optional<ConfigFile> yaml = Optional.empty();
+    private Map<String, String> environment = Map.of();
+
+    public SourceOptions source() {
+        return source;
+    }
+
+    public SeriesOptions series() {
+        return series;
+    }
+
+    public WebOptions web() {
+        return web;
+    }
+
+    public NodeOptions node() {
+        return node;
+    }
+
+    public DemoOptions demo() {
+        return demo;
+    }
+
+    public LogOptions log() {
+        return log;
+    }
+
+    public WorkloadSettings workloadSettings() {
+        return workload.settings(series.oldNamespace());
+    }
+
+    /** A new supply over the ConfigMap, else the counters file, else the YAML file's own fields, else the default. */
+    public CounterSupply counterSupply() {
+        return new CounterSupply(
+                counters.source(yaml, node.kubeconfig(), environment),
+                yaml.map(ConfigFile::watchGroups).orElse(List.of()));
+    }
+
+    /** One line for each setting that has no effect or was changed. */
+    public List<String> warnings() {
+        List<String> warnings = new ArrayList<>(ignored.get());
+        yaml.ifPresent(file -> warnings.addAll(file.warnings()));
+        warnings.addAll(source.warnings());
+        warnings.addAll(workload.warnings());
+        if (demo.fault().isPresent() && source.kind() != SourceKind.DEMO) {
+            warnings.add("--demo-fault has no effect without --source demo");
+        }
+        return warnings;
+    }
+
+    void attach(CommandSpec spec, Fallbacks fallbacks, Optional<ConfigFile> file, Map<String, String> variables) {
+        ignored = () -> IgnoredFlags.warnings(spec, fallbacks);
+        yaml = file;
+        environment = variables;
+    }
+}

@@ -1,0 +1,8 @@
+package dev.gpuvitals.exporter.config;
+
+/**
+ * A flag's value that was not given as a flag.
+ *
+ * @param origin the variable, or the file and line
+ */
+record Setting(String value, String origin) {}

@@ -1,0 +1,61 @@
+package dev.gpuvitals.exporter.config;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.gpuvitals.exporter.http.ListenAddress;
+import dev.gpuvitals.exporter.http.WebSettings;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The HTTP server. */
+public final class WebOptions {
+    @Option(
+            names = {"-a", "--address"},
+            paramLabel = "HOST:PORT",
+            converter = Converters.Address.class,
+            description = "Where to listen. Default: :9400; 127.0.0.1:9400 for the demo.")
+    private @Nullable ListenAddress address;
+
+    @Option(names = "--web-systemd-socket", description = "Listen on the socket that systemd passes in.")
+    private boolean systemdSocket;
+
+    @Option(
+            names = "--web-config-file",
+            paramLabel = "FILE",
+            description = "TLS and users, in the format of Prometheus's exporter-toolkit.")
+    private @Nullable Path webConfig;
+
+    @Option(
+            names = "--web-read-timeout",
+            paramLabel = "TIME",
+            converter = Converters.Timeout.class,
+            description = "How long a client may take to send a request. Default: 10s.")
+    private Duration readTimeout = Duration.ofSeconds(10);
+
+    @Option(
+            names = "--web-write-timeout",
+            paramLabel = "TIME",
+            converter = Converters.Timeout.class,
+            description = "How long a client may take to read a reply. Default: 30s.")
+    private Duration writeTimeout = Duration.ofSeconds(30);
+
+    @Option(
+            names = "--expose-evidence",
+            description = "Show evidence and recordings to every client, not only to local and authenticated ones.")
+    private boolean exposeEvidence;
+
+    WebOptions() {}
+
+    /** The settings, with this address unless a flag gives one. */
+    public WebSettings settings(ListenAddress fallback) {
+        return new WebSettings(
+                requireNonNullElse(address, fallback),
+                systemdSocket,
+                Converters.unlessBlank(webConfig),
+                readTimeout,
+                writeTimeout,
+                exposeEvidence);
+    }
+}
