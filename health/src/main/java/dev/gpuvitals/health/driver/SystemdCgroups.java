@@ -2,6 +2,7 @@ package dev.gpuvitals.health.driver;
 
 import dev.gpuvitals.health.check.Observation;
 import dev.gpuvitals.health.check.Observation.Fact;
+import dev.gpuvitals.health.runtime.RuntimeSetup;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -18,6 +19,14 @@ final class SystemdCgroups {
     private SystemdCgroups() {}
 
     private static Optional<String> read(Observation node) throws IOException {
+        Optional<RuntimeSetup> setup = node.get(RuntimeSetup.FACT);
+        if (setup.filter(RuntimeSetup::cdi).isPresent()) {
+            return Optional.empty();
+        }
+        if (setup.filter(RuntimeSetup::systemdCgroups).isPresent()) {
+            return Optional.of("the container runtime is configured for systemd cgroups");
+        }
+        // A runtime can also take the setting from the kubelet, which its config does not show.
         for (String slice : SLICES) {
             if (node.host().exists(slice)) {
                 return Optional.of(slice + " exists, so containers run under systemd cgroups");

@@ -41,13 +41,19 @@ public final class HostRoot {
     private static final int MAX_VALUE_BYTES = 4096;
 
     private final Path root;
+    private final Witness witness;
 
     // The last scans, which make the next ones cheap. They are immutable, so a race costs only a repeated read.
     private volatile @Nullable ProcessTable processes;
     private volatile PciBus pci = new PciBus(List.of());
 
     public HostRoot(Path root) {
+        this(root, Witness.NONE);
+    }
+
+    public HostRoot(Path root, Witness witness) {
         this.root = root.toAbsolutePath();
+        this.witness = witness;
     }
 
     public Path root() {
@@ -65,6 +71,7 @@ public final class HostRoot {
                 at = at.equals(root) ? root : requireNonNull(at.getParent());
             } else if (!name.isEmpty() && !name.equals(".")) {
                 Path next = child(at, name, path);
+                witness.passed(next);
                 if (!Files.isSymbolicLink(next)) {
                     at = next;
                     continue;
@@ -132,6 +139,7 @@ public final class HostRoot {
             }
         }
         Collections.sort(names);
+        witness.listed(folder, names);
         return names;
     }
 
@@ -139,9 +147,15 @@ public final class HostRoot {
     public Optional<String> linkTarget(String path) throws IOException {
         int cut = path.lastIndexOf('/') + 1;
         Path link = child(resolve(path.substring(0, cut)), path.substring(cut), path);
+        witness.passed(link);
         return Files.isSymbolicLink(link)
                 ? Optional.of(Files.readSymbolicLink(link).toString())
                 : Optional.empty();
+    }
+
+    /** Lets a bundle hold evidence that a program gave, such as the journal, as if it were the file at this path. */
+    public void keepForBundle(String path, String content) throws IOException {
+        witness.read(path, resolve(path), content.getBytes(UTF_8));
     }
 
     /** Scans {@code /proc}. */
@@ -172,7 +186,9 @@ public final class HostRoot {
             if (fromEnd) {
                 in.skipNBytes(Math.max(0, found.get().size() - count));
             }
-            return Optional.of(in.readNBytes(count));
+            byte[] content = in.readNBytes(count);
+            witness.read(path, file, content);
+            return Optional.of(content);
         } catch (NoSuchFileException goneMeanwhile) {
             return Optional.empty();
         } catch (AccessDeniedException denied) {
@@ -181,6 +197,7 @@ public final class HostRoot {
     }
 
     private Optional<BasicFileAttributes> attributesAt(Path file, String path) throws IOException {
+        witness.asked(path);
         try {
             return Optional.of(Files.readAttributes(file, BasicFileAttributes.class));
         } catch (NoSuchFileException absent) {
@@ -203,7 +220,8 @@ public final class HostRoot {
         }
     }
 
-    private static AccessDeniedException denied(String path) {
+    private AccessDeniedException denied(String path) {
+        witness.denied(path);
         return new AccessDeniedException(path, null, "permission denied; reading it needs root or CAP_DAC_READ_SEARCH");
     }
 }

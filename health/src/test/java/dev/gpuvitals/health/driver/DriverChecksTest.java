@@ -2,6 +2,7 @@ package dev.gpuvitals.health.driver;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gpuvitals.health.check.CheckSettings;
 import dev.gpuvitals.health.check.Observation.Mode;
 import dev.gpuvitals.health.check.Telemetry;
 import dev.gpuvitals.health.model.Finding;
@@ -12,9 +13,12 @@ import dev.gpuvitals.health.simulated.CheckBench;
 import dev.gpuvitals.health.simulated.Outage;
 import dev.gpuvitals.health.simulated.SimulatedHost;
 import dev.gpuvitals.health.simulated.SimulatedOperator;
+import dev.gpuvitals.health.simulated.SimulatedProcesses;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -185,6 +189,17 @@ class DriverChecksTest {
         node.source(state, Duration.ofHours(1));
         assertThat(node.findings()).isEmpty();
         assertThat(node.unknowns()).contains("driver-answers", "gpu-answers");
+    }
+
+    @Test
+    void cdiMakesTheDeviceLinksNeedless() {
+        CheckBench node = withDriverContainer();
+        node.settings = new CheckSettings(Duration.ZERO, Duration.ZERO, OptionalInt.empty(), Optional.of("2.1.4"));
+        node.host.files().remove("/dev/char");
+        node.host.processes().configureContainerd(SimulatedProcesses.CONTAINERD_CONFIG + "  SystemdCgroup = true\n");
+        node.only(Reason.DEV_CHAR_LINKS_MISSING, Severity.WARNING);
+        node.host.files().write("/etc/cdi/nvidia.yaml", "cdiVersion: 0.5.0\nkind: nvidia.com/gpu\n");
+        node.assertHealthy();
     }
 
     @Test
