@@ -74,6 +74,10 @@ final class ApiServer implements AutoCloseable {
         try (ResponseBody body = send(request, length.plus(TIMEOUT));
                 JsonParser parser = Json.parser(body)) {
             for (JsonNode event = Json.next(parser); !event.isMissingNode(); event = Json.next(parser)) {
+                if (event.path("type").asText().equals("ERROR")) {
+                    String message = Json.message(event.at("/object/message").asText());
+                    throw new RefusedException(event.at("/object/code").asInt(), message, Duration.ZERO);
+                }
                 events.accept(event);
                 body.nextDocument();
             }
