@@ -67,8 +67,7 @@ class NodePublisherTest {
         first.close();
         String longAgo = "2020-01-01T00:00:00Z";
         String patch = "{'status':{'conditions':[{'type':'GpuUnhealthy','lastTransitionTime':'" + longAgo + "'}]}}";
-        cluster.kubectl("patch", "node", node, "--subresource=status", "-p", patch.replace('\'', '"'))
-                .orFail();
+        assertThat(cluster.patchStatus(cluster.adminKubeconfig(), node, patch)).startsWith("200");
 
         NodePublisher second = publisher(cluster.adminKubeconfig());
         second.publish(GPU_LOST);

@@ -51,10 +51,13 @@ public final class ChildProcess implements AutoCloseable {
 
     /** A builder for a test that also sets variables or a folder. An argument that is a list gives several words. */
     public static ProcessBuilder command(Object... words) {
-        return new ProcessBuilder(Stream.of(words)
-                .flatMap(word -> word instanceof List<?> several ? several.stream() : Stream.of(word))
-                .map(String::valueOf)
-                .toList());
+        return new ProcessBuilder(flatten(List.of(words)).toList());
+    }
+
+    private static Stream<String> flatten(Object word) {
+        return word instanceof List<?> several
+                ? several.stream().flatMap(ChildProcess::flatten)
+                : Stream.of(word.toString());
     }
 
     public static Result run(Object... command) {
@@ -93,6 +96,7 @@ public final class ChildProcess implements AutoCloseable {
                     .atMost(PATIENCE)
                     .pollDelay(Duration.ZERO)
                     .pollInterval(Duration.ofMillis(100))
+                    .dontCatchUncaughtExceptions()
                     .ignoreExceptions()
                     .until(() -> !process.isAlive() || condition.call());
         } catch (ConditionTimeoutException e) {

@@ -8,6 +8,10 @@ import io.fabric8.kubernetes.api.model.NodeCondition;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.http.HttpClient;
+import io.fabric8.kubernetes.client.http.HttpRequest;
+import io.fabric8.kubernetes.client.http.HttpResponse;
+import io.fabric8.kubernetes.client.jdkhttp.JdkHttpClientFactory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -47,8 +51,9 @@ public final class KubeCluster {
         adminKubeconfig = kubeconfig(adminToken);
         Config config = Config.fromKubeconfig(adminKubeconfig.toFile());
         config.setRequestRetryBackoffLimit(0);
+        // Streaming lists need a newer etcd than conda-forge has.
+        config.setWatchList(false);
         config.setRequestTimeout((int) ChildProcess.PATIENCE.toMillis());
-        config.setHttpsProxy(null);
         admin = new KubernetesClientBuilder().withConfig(config).build();
         apiServer.awaitUntil(
                 "the API server to be ready",
@@ -153,6 +158,22 @@ public final class KubeCluster {
         return conditions(node).stream()
                 .filter(condition -> condition.getType().equals(type))
                 .findFirst();
+    }
+
+    /**
+     * Sends a strategic merge patch of a node's status, and returns the HTTP status and body. Unlike kubectl it does
+     * not read first. Single quotes in the patch stand for double ones.
+     */
+    public String patchStatus(Path kubeconfig, String node, String patch) {
+        Config config = Config.fromKubeconfig(kubeconfig.toFile());
+        try (HttpClient client = new JdkHttpClientFactory().newBuilder(config).build()) {
+            HttpRequest request = client.newHttpRequestBuilder()
+                    .uri("https://127.0.0.1:" + port + "/api/v1/nodes/" + node + "/status")
+                    .patch("application/strategic-merge-patch+json", patch.replace('\'', '"'))
+                    .build();
+            HttpResponse<String> response = client.sendAsync(request, String.class).join();
+            return response.code() + " " + response.body();
+        }
     }
 
     /** Runs kubectl as the administrator. */

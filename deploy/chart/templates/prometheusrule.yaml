@@ -1,0 +1,19 @@
+{{- $groups := list }}
+{{- range $path, $_ := .Files.Glob "rules/*.yaml" }}
+{{- $groups = concat $groups (($.Files.Get $path | fromYaml).groups | required (printf "%s has no groups" $path)) }}
+{{- end }}
+{{- if and $groups (include "gpu-vitals.wanted" (list . .Values.prometheusRule.enabled "PrometheusRule")) }}
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: {{ include "gpu-vitals.name" . }}
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- include "gpu-vitals.labels" . | nindent 4 }}
+    {{- with .Values.prometheusRule.labels }}
+    {{- toYaml . | nindent 4 }}
+    {{- end }}
+spec:
+  groups:
+    {{- toYaml $groups | nindent 4 }}
+{{- end }}

@@ -1,0 +1,266 @@
+# Rendered from deploy/chart by scripts/render-manifest. Set the image before applying it.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: gpu-vitals
+  labels:
+    pod-security.kubernetes.io/enforce: privileged
+---
+# Source: gpu-vitals/templates/rbac.yaml
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: gpu-vitals
+  namespace: "gpu-vitals"
+  labels:
+    app.kubernetes.io/name: gpu-vitals
+    app.kubernetes.io/instance: "gpu-vitals"
+    app.kubernetes.io/version: "0.1.0"
+---
+# Source: gpu-vitals/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: gpu-vitals
+  labels:
+    app.kubernetes.io/name: gpu-vitals
+    app.kubernetes.io/instance: "gpu-vitals"
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  - {apiGroups: [""], resources: [nodes], verbs: [get, watch]}
+  - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}
+  - {apiGroups: [""], resources: [events], verbs: [list]}
+---
+# Source: gpu-vitals/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: gpu-vitals
+  labels:
+    app.kubernetes.io/name: gpu-vitals
+    app.kubernetes.io/instance: "gpu-vitals"
+    app.kubernetes.io/version: "0.1.0"
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: gpu-vitals}
+subjects:
+  - {kind: ServiceAccount, name: gpu-vitals, namespace: "gpu-vitals"}
+---
+# Source: gpu-vitals/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: gpu-vitals-create-events
+  namespace: "default"
+  labels:
+    app.kubernetes.io/name: gpu-vitals
+    app.kubernetes.io/instance: "gpu-vitals"
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  - {apiGroups: [""], resources: [events], verbs: [create]}
+---
+# Source: gpu-vitals/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: gpu-vitals-create-events
+  namespace: "default"
+  labels:
+    app.kubernetes.io/name: gpu-vitals
+    app.kubernetes.io/instance: "gpu-vitals"
+    app.kubernetes.io/version: "0.1.0"
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: gpu-vitals-create-events}
+subjects:
+  - {kind: ServiceAccount, name: gpu-vitals, namespace: "gpu-vitals"}
+
+---
+# Source: gpu-vitals/templates/service.yaml
+apiVersion: v1
+kind: Service
+metadata:
+  name: gpu-vitals
+  namespace: "gpu-vitals"
+  labels:
+    app.kubernetes.io/name: gpu-vitals
+    app.kubernetes.io/instance: "gpu-vitals"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  # It exists for discovery. A virtual address would only cost every node a rule for each agent.
+  clusterIP: None
+  publishNotReadyAddresses: true
+  selector:
+    app.kubernetes.io/name: gpu-vitals
+    app.kubernetes.io/instance: "gpu-vitals"
+  ports:
+    - {name: metrics, port: 9400, targetPort: metrics}
+
+---
+# Source: gpu-vitals/templates/daemonset.yaml
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: gpu-vitals
+  namespace: "gpu-vitals"
+  labels:
+    app.kubernetes.io/name: gpu-vitals
+    app.kubernetes.io/instance: "gpu-vitals"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: gpu-vitals
+      app.kubernetes.io/instance: "gpu-vitals"
+  updateStrategy:
+    type: RollingUpdate
+    rollingUpdate:
+      # Two agents on one node would compete for the state folder.
+      maxSurge: 0
+      maxUnavailable: 10%
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: gpu-vitals
+        app.kubernetes.io/instance: "gpu-vitals"
+        app.kubernetes.io/version: "0.1.0"
+    spec:
+      serviceAccountName: gpu-vitals
+      # The host is read through /proc/1/root. A hostPath of / would pin an old driver's mount.
+      hostPID: true
+      # Service links would add GPU_VITALS_* variables, which the agent reads as settings.
+      enableServiceLinks: false
+      terminationGracePeriodSeconds: 10
+      priorityClassName: system-node-critical
+      nodeSelector:
+        kubernetes.io/os: linux
+      tolerations:
+      - operator: Exists
+      containers:
+        - name: agent
+          image: "gpu-vitals:0.1.0"
+          imagePullPolicy: IfNotPresent
+          args:
+            - --address=:9400
+            - --source=auto
+            - --kubernetes
+          env:
+            - name: NODE_NAME
+              valueFrom:
+                fieldRef: {fieldPath: spec.nodeName}
+            # A variable, so that "kubectl exec ... gpu-vitals doctor" sees the host too.
+            - name: GPU_VITALS_HOST_ROOT
+              value: /proc/1/root
+            # Where NVIDIA's runtime is the default, this keeps it from needing a driver to start the pod.
+            - name: NVIDIA_VISIBLE_DEVICES
+              value: void
+          ports:
+            - name: metrics
+              containerPort: 9400
+          securityContext:
+            privileged: true
+            runAsUser: 0
+            readOnlyRootFilesystem: true
+          # No probe asks /ready: a node without samples must stay scraped, and must not stall a rollout.
+          startupProbe:
+            httpGet: {port: metrics, path: /health}
+            timeoutSeconds: 5
+            periodSeconds: 3
+            failureThreshold: 60
+          readinessProbe:
+            httpGet: {port: metrics, path: /health}
+            timeoutSeconds: 5
+            periodSeconds: 15
+          livenessProbe:
+            httpGet: {port: metrics, path: /health}
+            timeoutSeconds: 5
+            periodSeconds: 30
+            failureThreshold: 4
+          resources:
+            limits:
+              cpu: 200m
+              memory: 256Mi
+            requests:
+              cpu: 50m
+              memory: 256Mi
+          # The default path would leave a file in the host's /dev.
+          terminationMessagePath: /tmp/termination-log
+          terminationMessagePolicy: FallbackToLogsOnError
+          volumeMounts:
+            - name: state
+              mountPath: /var/lib/gpu-vitals
+            # A container's own /dev is a copy made at its start, and would lack the devices of a later driver.
+            - name: dev
+              mountPath: /dev
+            - name: tmp
+              mountPath: /tmp
+      volumes:
+        - name: state
+          hostPath: {path: "/var/lib/gpu-vitals", type: DirectoryOrCreate}
+        - name: dev
+          hostPath: {path: /dev, type: Directory}
+        - name: tmp
+          emptyDir: {}
+
+---
+# Source: gpu-vitals/templates/admission-policy.yaml
+# RBAC alone would let any agent change the labels, capacity and Ready condition of every node.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: gpu-vitals
+  labels:
+    app.kubernetes.io/name: gpu-vitals
+    app.kubernetes.io/instance: "gpu-vitals"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [nodes/status]}
+      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [events]}
+  matchConditions:
+    - name: is-an-agent
+      expression: request.userInfo.username == 'system:serviceaccount:gpu-vitals:gpu-vitals'
+  variables:
+    # Only a token that is bound to a pod or a node has this claim.
+    - name: ownNode
+      expression: request.userInfo.?extra[?'authentication.kubernetes.io/node-name'].orValue([])
+    - name: isEvent
+      expression: request.resource.resource == 'events'
+    - name: ours
+      expression: "['GpuUnhealthy', 'GpuDriverUnhealthy', 'GpuRuntimeUnhealthy', 'GpuFabricUnhealthy', 'GpuDegraded']"
+    - name: after
+      expression: dyn(object)
+    - name: before
+      expression: dyn(oldObject)
+    - name: othersAfter
+      expression: variables.after.status.?conditions.orValue([]).filter(c, !(c.type in variables.ours))
+    - name: othersBefore
+      expression: variables.before.status.?conditions.orValue([]).filter(c, !(c.type in variables.ours))
+  validations:
+    - message: an agent may report only on the node that its pod runs on
+      expression: >-
+        variables.isEvent
+        ? variables.after.involvedObject.kind == 'Node' && variables.after.involvedObject.name in variables.ownNode
+        : request.name in variables.ownNode
+    - message: an agent may not change a node's labels or other metadata
+      expression: >-
+        variables.isEvent || ['labels', 'annotations', 'finalizers', 'ownerReferences'].all(key,
+        variables.after.metadata[?key] == variables.before.metadata[?key])
+    - message: an agent may change only the GPU conditions
+      expression: >-
+        variables.isEvent ||
+        [variables.after, variables.before].all(node, node.status.all(key,
+        key == 'conditions' || variables.after.status[?key] == variables.before.status[?key])) &&
+        size(variables.othersAfter) == size(variables.othersBefore) &&
+        variables.othersBefore.all(c, c in variables.othersAfter)
+---
+# Source: gpu-vitals/templates/admission-policy.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: gpu-vitals
+  labels:
+    app.kubernetes.io/name: gpu-vitals
+    app.kubernetes.io/instance: "gpu-vitals"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: gpu-vitals
+  validationActions: [Deny]

@@ -1,0 +1,81 @@
+package dev.gpuvitals.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuvitals.health.testing.ChildProcess;
+import dev.gpuvitals.health.testing.TestServers;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What the chart renders. No cluster is involved. */
+class ChartTest {
+    private final Path helm = TestServers.require("helm");
+
+    @Test
+    void passesHelmLint() {
+        assertThat(ChildProcess.run(helm, "lint", "--strict", Release.CHART).orFail())
+                .contains("0 chart(s) failed");
+    }
+
+    @Test
+    void thePlainManifestIsCurrent() throws IOException {
+        Path checkout = TestServers.checkout();
+        String rendered =
+                ChildProcess.run(checkout.resolve("scripts/render-manifest")).orFail();
+
+        assertThat(Files.readString(checkout.resolve("deploy/gpu-vitals.yaml")))
+                .as("run scripts/render-manifest >deploy/gpu-vitals.yaml")
+                .isEqualToNormalizingWhitespace(rendered);
+    }
+
+    @Test
+    void theAgentNeedsNothingThatAnOutageTakesAway() {
+        assertThat(render(Release.CHART, "--show-only=templates/daemonset.yaml").replaceAll("#.*", ""))
+                .contains("hostPID: true", "value: /proc/1/root", "value: void", "operator: Exists")
+                .doesNotContain("runtimeClassName", "nvidia.com/", "initContainers", "/ready", "/run/nvidia");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"sorce=nvml", "source=cuda", "port=70000", "stateDir=/", "workloads.podlabels=true"})
+    void aWrongValueIsRefusedByName(String setting) {
+        ChildProcess.Result result = ChildProcess.run(helm, "template", Release.CHART, "--set", setting);
+
+        assertThat(result.exitCode()).isNotZero();
+        assertThat(result.output()).contains("schema", setting.replaceAll(".*\\.|=.*", ""));
+    }
+
+    @Test
+    void theServiceMonitorComesWithThePrometheusOperator() {
+        String operator = "--api-versions=monitoring.coreos.com/v1/ServiceMonitor";
+
+        assertThat(render(Release.CHART)).doesNotContain("kind: ServiceMonitor");
+        assertThat(render(Release.CHART, operator)).contains("kind: ServiceMonitor", "honorLabels: true");
+        assertThat(render(Release.CHART, operator, "--set=serviceMonitor.enabled=false"))
+                .doesNotContain("kind: ServiceMonitor");
+    }
+
+    @Test
+    void dashboardsAndRulesAreProvisionedAsTheyAre(@TempDir Path folder) throws IOException {
+        Path chart = folder.resolve("chart");
+        ChildProcess.run("cp", "-RL", Release.CHART, chart).orFail();
+        Files.writeString(
+                Files.createDirectories(chart.resolve("dashboards")).resolve("mine.json"), "{\"legend\": \"{{gpu}}\"}");
+        Files.writeString(Files.createDirectories(chart.resolve("rules")).resolve("mine.yaml"), """
+                groups:
+                - {name: mine, rules: [{alert: Mine, expr: up, annotations: {summary: "{{ $labels.node }}"}}]}
+                """);
+
+        assertThat(render(chart, "--set=prometheusRule.enabled=true"))
+                .contains("gpu-vitals-mine.json", "\"{{gpu}}\"", "kind: PrometheusRule", "{{ $labels.node }}");
+    }
+
+    private String render(Path chart, Object... flags) {
+        return ChildProcess.run(helm, "template", chart, List.of(flags)).orFail();
+    }
+}

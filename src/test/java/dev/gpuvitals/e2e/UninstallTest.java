@@ -1,0 +1,82 @@
+package dev.gpuvitals.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.gpuvitals.health.testing.ChildProcess;
+import dev.gpuvitals.health.testing.KubeCluster;
+import io.fabric8.kubernetes.api.model.NodeCondition;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.batch.v1.Job;
+import io.fabric8.kubernetes.client.dsl.Resource;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
+
+/** It cleans every node of the shared cluster, so no other test may run meanwhile. */
+@Isolated
+class UninstallTest {
+    private static final String FAULT = """
+            {"status": {"conditions": [{"type": "GpuUnhealthy", "status": "True"}]}}""";
+    private static final String JOB_DONE = """
+            {"status": {"succeeded": 1, "startTime": "2026-01-01T00:00:00Z", "completionTime": "2026-01-01T00:00:01Z",
+             "conditions": [{"type": "SuccessCriteriaMet", "status": "True"}, {"type": "Complete", "status": "True"}]}}""";
+
+    private final KubeCluster cluster = KubeCluster.shared();
+    private final String node = cluster.newNode();
+
+    @Test
+    void anUpgradeKeepsTheConditionsAndAnUninstallRemovesThem() {
+        Release release = Release.install(cluster);
+        String name = release.name();
+        String hook = name + "-uninstall";
+        Resource<Job> job = cluster.admin().batch().v1().jobs().inNamespace(name).withName(hook);
+        Path agent = release.schedule(release.agentPod(), node);
+        assertThat(raise(agent)).startsWith("200");
+
+        cluster.helm("upgrade", name, Release.CHART, "-n", name, "--set=image.tag=next")
+                .orFail();
+        assertThat(job.get()).isNull();
+
+        var uninstall = CompletableFuture.supplyAsync(() -> cluster.helm("uninstall", name, "-n", name));
+        PodSpec pod = await().atMost(ChildProcess.PATIENCE)
+                .until(job::get, Objects::nonNull)
+                .getSpec()
+                .getTemplate()
+                .getSpec();
+        assertThat(raise(agent)).as("an agent that is still ending").startsWith("40");
+        String output = Agent.run(pod.getContainers().get(0).getArgs(), "--kubeconfig", release.schedule(pod, node))
+                .orFail();
+        cluster.kubectl("patch", "job", hook, "-n", name, "--subresource=status", "-p", JOB_DONE)
+                .orFail();
+        uninstall.join().orFail();
+
+        assertThat(output).startsWith("No GPU conditions remain on ");
+        assertThat(cluster.conditions(node)).extracting(NodeCondition::getType).containsExactly("Ready");
+        assertThat(cluster.kubectl("get", "clusterroles,clusterrolebindings,validatingadmissionpolicies")
+                        .orFail())
+                .doesNotContain(name);
+    }
+
+    @Test
+    void theCommandCleansOneNodeAndNeverGuesses() {
+        Path admin = cluster.adminKubeconfig();
+        assertThat(raise(admin)).startsWith("200");
+
+        assertThat(Agent.run("remove-conditions", "--kubeconfig", admin))
+                .isEqualTo(new ChildProcess.Result(1, "gpu-vitals: give either --all or --node-name NAME\n"));
+        assertThat(Agent.run("remove-conditions", "--kubeconfig", admin, "--node-name=typo"))
+                .isEqualTo(new ChildProcess.Result(1, "gpu-vitals: --node-name: the cluster has no node 'typo'\n"));
+        assertThat(cluster.conditions(node)).hasSize(2);
+
+        Agent.run("remove-conditions", "--kubeconfig", admin, "--node-name", node)
+                .orFail();
+        assertThat(cluster.conditions(node)).hasSize(1);
+    }
+
+    private String raise(Path account) {
+        return cluster.patchStatus(account, node, FAULT);
+    }
+}
