@@ -38,7 +38,11 @@ class ChartPermissionsTest {
         release = Release.install(cluster);
         own = cluster.newNode();
         other = cluster.newNode();
-        assertThat(cluster.patchStatus(cluster.adminKubeconfig(), own, "{'metadata':{'labels':{'a':'b'}},'status':{'capacity':{'cpu':'8'}}}")).startsWith("200");
+        assertThat(cluster.patchStatus(
+                        cluster.adminKubeconfig(),
+                        own,
+                        "{'metadata':{'labels':{'a':'b'}},'status':{'capacity':{'cpu':'8'}}}"))
+                .startsWith("200");
         agent = release.schedule(release.agentPod(), own);
         // The API server takes a moment to load a new policy.
         await().atMost(ChildProcess.PATIENCE)
@@ -52,7 +56,8 @@ class ChartPermissionsTest {
 
         assertThat(cluster.patchStatus(agent, own, set)).startsWith("200");
         assertThat(cluster.condition(own, type.label())).isPresent();
-        assertThat(cluster.patchStatus(agent, own, set.replace("'status':'True'", "'$patch':'delete'"))).startsWith("200");
+        assertThat(cluster.patchStatus(agent, own, set.replace("'status':'True'", "'$patch':'delete'")))
+                .startsWith("200");
         assertThat(cluster.condition(own, type.label())).isEmpty();
     }
 
@@ -74,12 +79,14 @@ class ChartPermissionsTest {
 
     @Test
     void aTokenWithoutAPodMayPatchNoNode() {
-        assertThat(cluster.patchStatus(release.account(release.name()), own, FAULT)).contains(OWN_NODE_ONLY);
+        assertThat(cluster.patchStatus(release.account(release.name()), own, FAULT))
+                .contains(OWN_NODE_ONLY);
     }
 
     @Test
     void itsEventsMustBeAboutItsNode(@TempDir Path folder) throws IOException {
-        String event = "{\"metadata\": {\"generateName\": \"e\"}, \"involvedObject\": {\"kind\": \"Node\", \"name\": \"%s\"}}";
+        String event =
+                "{\"metadata\": {\"generateName\": \"e\"}, \"involvedObject\": {\"kind\": \"Node\", \"name\": \"%s\"}}";
         Path about = folder.resolve("event.json");
 
         Files.writeString(about, event.formatted(own));

@@ -32,7 +32,8 @@ class UninstallTest {
         Release release = Release.install(cluster);
         String name = release.name();
         String hook = name + "-uninstall";
-        Resource<Job> job = cluster.admin().batch().v1().jobs().inNamespace(name).withName(hook);
+        Resource<Job> job =
+                cluster.admin().batch().v1().jobs().inNamespace(name).withName(hook);
         Path agent = release.schedule(release.agentPod(), node);
         assertThat(raise(agent)).startsWith("200");
 

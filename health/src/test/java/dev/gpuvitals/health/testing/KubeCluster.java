@@ -171,7 +171,8 @@ public final class KubeCluster {
                     .uri("https://127.0.0.1:" + port + "/api/v1/nodes/" + node + "/status")
                     .patch("application/strategic-merge-patch+json", patch.replace('\'', '"'))
                     .build();
-            HttpResponse<String> response = client.sendAsync(request, String.class).join();
+            HttpResponse<String> response =
+                    client.sendAsync(request, String.class).join();
             return response.code() + " " + response.body();
         }
     }
