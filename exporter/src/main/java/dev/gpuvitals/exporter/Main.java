@@ -1,10 +1,14 @@
 package dev.gpuvitals.exporter;
 
+import dev.gpuvitals.exporter.agent.ServeCommand;
 import dev.gpuvitals.exporter.cli.UsageException;
 import dev.gpuvitals.exporter.cli.Version;
 import dev.gpuvitals.exporter.config.Arguments;
 import dev.gpuvitals.exporter.config.CheckConfigCommand;
 import dev.gpuvitals.exporter.config.Logging;
+import dev.gpuvitals.exporter.control.ClearCommand;
+import dev.gpuvitals.exporter.control.PauseCommand;
+import dev.gpuvitals.exporter.control.ResumeCommand;
 import dev.gpuvitals.exporter.input.PlainText;
 import dev.gpuvitals.exporter.report.DoctorCommand;
 import dev.gpuvitals.exporter.report.ExplainCommand;
@@ -36,10 +40,14 @@ public final class Main {
     /** Suppliers, so that a run loads the classes of one command only. */
     private static Map<String, Supplier<Object>> commands() {
         Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
+        commands.put(DEFAULT_COMMAND, ServeCommand::new);
         commands.put("doctor", DoctorCommand::new);
         commands.put("explain", ExplainCommand::new);
         commands.put("incidents", IncidentsCommand::new);
         commands.put("check-config", CheckConfigCommand::new);
+        commands.put("clear", ClearCommand::new);
+        commands.put("pause", PauseCommand::new);
+        commands.put("resume", ResumeCommand::new);
         commands.put("remove-conditions", RemoveConditionsCommand::new);
         return commands;
     }

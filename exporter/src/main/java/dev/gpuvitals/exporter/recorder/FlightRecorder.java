@@ -38,7 +38,7 @@ public final class FlightRecorder {
         try {
             List<Recording.Series> series = history.around(nanos, BEFORE, AFTER);
             if (!series.isEmpty()) {
-                store.save(incidentId, new Recording(moment, series));
+                store.save(incidentId, new Recording(moment, history.gpus(), series));
             }
         } catch (IOException | RuntimeException failure) {
             LOG.warn("The recording of incident {} failed", incidentId, failure);

@@ -1,5 +1,6 @@
 package dev.gpuvitals.exporter.recorder;
 
+import dev.gpuvitals.exporter.sample.Entity;
 import java.time.Instant;
 import java.util.List;
 
@@ -7,9 +8,10 @@ import java.util.List;
  * The samples around one incident.
  *
  * @param moment when the finding was raised
+ * @param gpus those that the series name by id
  * @param series by GPU, then field
  */
-public record Recording(Instant moment, List<Series> series) {
+public record Recording(Instant moment, List<Entity.Gpu> gpus, List<Series> series) {
 
     /** One field of one GPU, in DCGM's unit, oldest sample first. */
     public static final class Series {

@@ -3,8 +3,10 @@ package dev.gpuvitals.exporter.recorder;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.gpuvitals.bindings.field.Field;
 import dev.gpuvitals.bindings.field.FieldCatalog;
+import dev.gpuvitals.exporter.sample.Entity;
 import java.io.IOException;
 import java.io.Writer;
+import java.util.Optional;
 
 /** A recording as JSON and as CSV. */
 public final class RecordingExport {
@@ -12,9 +14,24 @@ public final class RecordingExport {
 
     private RecordingExport() {}
 
-    public static void writeJson(JsonGenerator json, Recording recording) throws IOException {
-        json.writeStartObject();
+    /** Writes the member {@code recording} into an open object; null if there is none. */
+    public static void writeJson(JsonGenerator json, Optional<Recording> found) throws IOException {
+        if (found.isEmpty()) {
+            json.writeNullField("recording");
+            return;
+        }
+        Recording recording = found.get();
+        json.writeObjectFieldStart("recording");
         json.writeStringField("moment", recording.moment().toString());
+        json.writeArrayFieldStart("gpus");
+        for (Entity.Gpu gpu : recording.gpus()) {
+            json.writeStartObject();
+            json.writeNumberField("index", gpu.id());
+            json.writeStringField("uuid", gpu.uuid());
+            json.writeStringField("pci", gpu.pci().map(Object::toString).orElse(null));
+            json.writeEndObject();
+        }
+        json.writeEndArray();
         json.writeArrayFieldStart("series");
         for (Recording.Series series : recording.series()) {
             json.writeStartObject();

@@ -1,5 +1,6 @@
 package dev.gpuvitals.exporter.recorder;
 
+import dev.gpuvitals.exporter.sample.Entity;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayOutputStream;
@@ -15,8 +16,8 @@ import java.util.zip.GZIPOutputStream;
 
 /**
  * A recording's file: gzip, whose checksum catches damage, over big-endian numbers. They are the magic, the format
- * version, the moment in epoch milliseconds and the number of series; then for each series its GPU, field and length,
- * and an offset and a value for each sample.
+ * version, the moment in epoch milliseconds, the counted GPUs and the counted series. A series is its GPU, field and
+ * length, and an offset and a value for each sample.
  */
 final class RecordingFormat {
     private static final int MAGIC = 0x47565243; // GVRC
@@ -31,6 +32,14 @@ final class RecordingFormat {
             out.writeInt(MAGIC);
             out.writeInt(VERSION);
             out.writeLong(recording.moment().toEpochMilli());
+            out.writeByte(recording.gpus().size());
+            for (Entity.Gpu gpu : recording.gpus()) {
+                out.writeInt(gpu.id());
+                out.writeUTF(gpu.uuid());
+                out.writeUTF(gpu.pciBusId());
+                out.writeUTF(gpu.model());
+                out.writeInt(gpu.minor());
+            }
             out.writeInt(recording.series().size());
             for (Recording.Series series : recording.series()) {
                 out.writeInt(series.gpu());
@@ -55,6 +64,10 @@ final class RecordingFormat {
                 throw new IOException("format version " + version + " needs a later release");
             }
             Instant moment = Instant.ofEpochMilli(in.readLong());
+            List<Entity.Gpu> gpus = new ArrayList<>();
+            for (int left = in.readUnsignedByte(); left > 0; left--) {
+                gpus.add(new Entity.Gpu(in.readInt(), in.readUTF(), in.readUTF(), in.readUTF(), in.readInt()));
+            }
             List<Recording.Series> all = new ArrayList<>();
             int room = MAX_SAMPLES;
             for (int left = in.readInt(); left > 0; left--) {
@@ -65,7 +78,7 @@ final class RecordingFormat {
             if (in.read() != -1) { // Reading to the end verifies the checksum.
                 throw new IOException("data after the last series");
             }
-            return new Recording(moment, all);
+            return new Recording(moment, gpus, all);
         }
     }
 

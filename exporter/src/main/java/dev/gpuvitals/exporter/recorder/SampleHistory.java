@@ -25,6 +25,7 @@ public final class SampleHistory implements BatchConsumer {
     private static final int NOT_A_GPU = -1;
     private static final int FIELD_BITS = 16;
 
+    private final Map<Integer, Entity.Gpu> gpus = new TreeMap<>();
     private long samplesPerGpu;
     private Inventory inventory = Inventory.EMPTY;
     private int[] gpuOfEntity = {};
@@ -56,6 +57,7 @@ public final class SampleHistory implements BatchConsumer {
     public synchronized void accept(Inventory of, SampleBatch batch, long nanos) {
         if (of != inventory) {
             inventory = of;
+            of.gpus().forEach(gpu -> gpus.put(gpu.id(), gpu));
             gpuOfEntity = of.entities().stream()
                     .mapToInt(entity -> entity instanceof Entity.Gpu gpu ? gpu.id() : NOT_A_GPU)
                     .toArray();
@@ -72,6 +74,11 @@ public final class SampleHistory implements BatchConsumer {
                 size = size == keys.length ? size : size + 1;
             }
         }
+    }
+
+    /** The GPU that last had each id. */
+    public synchronized List<Entity.Gpu> gpus() {
+        return List.copyOf(gpus.values());
     }
 
     /** What was sampled from a while before a moment on the monotonic clock to a while after it. */

@@ -24,7 +24,9 @@ import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.Spec;
 
 /** {@code gpu-vitals incidents}. */
-@Command(description = "List the incidents in the journal, newest first. The agent need not be running.")
+@Command(
+        description = "List the incidents in the journal, newest first. The agent need not be running.",
+        subcommands = IncidentShowCommand.class)
 public final class IncidentsCommand implements Callable<Integer> {
     @Option(
             names = "--state-dir",
@@ -76,25 +78,27 @@ public final class IncidentsCommand implements Callable<Integer> {
                 Terminal.Colour.BOLD,
                 incidents.isEmpty() ? "No incidents." : open + " open, " + (incidents.size() - open) + " closed.",
                 "");
-        for (Incident incident : incidents) {
-            Finding finding = incident.finding();
-            terminal.heading(
-                    incident.isOpen() ? Terminal.Colour.of(finding.severity()) : Terminal.Colour.BOLD,
-                    incident.id(),
-                    "  " + ReportText.name(finding.key()) + " ("
-                            + finding.severity().label() + (incident.isOpen() ? ", open)" : ")"));
-            terminal.prose("What", finding.message());
-            if (finding.causedBy() != null) {
-                terminal.prose("Effect of", finding.causedBy().label());
-            }
-            terminal.field("Workloads", finding.workloads());
-            terminal.prose("Opened", String.valueOf(ReportJson.time(incident.opened())));
-            if (!incident.isOpen()) {
-                terminal.prose("Closed", ReportJson.time(incident.closed()) + ": " + incident.resolution());
-            } else if (finding.isRootCause()) {
-                terminal.prose("Remedy", finding.remedy());
-            }
-        }
+        incidents.forEach(incident -> writeText(terminal, incident));
         terminal.flush();
+    }
+
+    static void writeText(Terminal terminal, Incident incident) {
+        Finding finding = incident.finding();
+        terminal.heading(
+                incident.isOpen() ? Terminal.Colour.of(finding.severity()) : Terminal.Colour.BOLD,
+                incident.id(),
+                "  " + ReportText.name(finding.key()) + " ("
+                        + finding.severity().label() + (incident.isOpen() ? ", open)" : ")"));
+        terminal.prose("What", finding.message());
+        if (finding.causedBy() != null) {
+            terminal.prose("Effect of", finding.causedBy().label());
+        }
+        terminal.field("Workloads", finding.workloads());
+        terminal.prose("Opened", String.valueOf(ReportJson.time(incident.opened())));
+        if (!incident.isOpen()) {
+            terminal.prose("Closed", ReportJson.time(incident.closed()) + ": " + incident.resolution());
+        } else if (finding.isRootCause()) {
+            terminal.prose("Remedy", finding.remedy());
+        }
     }
 }

@@ -1,5 +1,6 @@
 package dev.gpuvitals.exporter.sample;
 
+import dev.gpuvitals.health.model.PciAddress;
 import java.util.Optional;
 
 /** Something that has readings. */
@@ -21,6 +22,11 @@ public sealed interface Entity {
         @Override
         public Optional<Gpu> board() {
             return Optional.of(this);
+        }
+
+        /** Empty for a GPU that was lost before it could be asked. */
+        public Optional<PciAddress> pci() {
+            return PciAddress.parse(pciBusId);
         }
 
         /** Whether both name one device, whatever number each discovery gave it. */

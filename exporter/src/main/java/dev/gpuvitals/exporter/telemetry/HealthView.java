@@ -28,7 +28,7 @@ public final class HealthView {
         }
         List<Telemetry.Gpu> gpus = new ArrayList<>();
         for (Entity.Gpu gpu : readings.view().known()) {
-            PciAddress.parse(gpu.pciBusId()).ifPresent(pci -> gpus.add(describe(gpu, pci, readings)));
+            gpu.pci().ifPresent(pci -> gpus.add(describe(gpu, pci, readings)));
         }
         Duration lasted = Duration.ofNanos(readings.nanos() - attachment.sinceNanos());
         if (attachment.down().isPresent()) {

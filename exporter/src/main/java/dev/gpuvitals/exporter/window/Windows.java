@@ -65,6 +65,10 @@ public final class Windows implements BatchConsumer {
         }
     }
 
+    public Duration window() {
+        return window;
+    }
+
     public synchronized void write(SeriesSink sink, long nanos) {
         gpus.values().forEach(gpu -> Arrays.stream(gpu.stats).forEach(stats -> stats.advanceTo(nanos)));
         writeStat(sink, Track.Families::min, SlidingStats::min);

@@ -1,0 +1,217 @@
+package dev.gpuvitals.exporter.agent;
+
+import dev.gpuvitals.exporter.api.IncidentRoutes;
+import dev.gpuvitals.exporter.api.Routes;
+import dev.gpuvitals.exporter.cli.Version;
+import dev.gpuvitals.exporter.config.SeriesOptions;
+import dev.gpuvitals.exporter.config.ServeOptions;
+import dev.gpuvitals.exporter.control.ControlServer;
+import dev.gpuvitals.exporter.control.DriverLease;
+import dev.gpuvitals.exporter.counters.CounterList;
+import dev.gpuvitals.exporter.counters.CounterSupply;
+import dev.gpuvitals.exporter.exposition.DcgmSeries;
+import dev.gpuvitals.exporter.exposition.DerivedSeries;
+import dev.gpuvitals.exporter.exposition.LabelStyle;
+import dev.gpuvitals.exporter.http.WebServer;
+import dev.gpuvitals.exporter.metrics.OwnSeries;
+import dev.gpuvitals.exporter.otlp.OtlpExport;
+import dev.gpuvitals.exporter.page.MetricsPage;
+import dev.gpuvitals.exporter.recorder.FlightRecorder;
+import dev.gpuvitals.exporter.recorder.RecordingStore;
+import dev.gpuvitals.exporter.sample.SamplingPlan;
+import dev.gpuvitals.exporter.state.AgentState;
+import dev.gpuvitals.exporter.telemetry.HealthView;
+import dev.gpuvitals.exporter.telemetry.Readings;
+import dev.gpuvitals.exporter.telemetry.ValueTable;
+import dev.gpuvitals.exporter.window.XidTally;
+import dev.gpuvitals.exporter.workload.Holder;
+import dev.gpuvitals.exporter.workload.WorkloadTracker;
+import dev.gpuvitals.health.check.Telemetry;
+import dev.gpuvitals.health.host.HostRoot;
+import dev.gpuvitals.health.journal.StateFolder;
+import dev.gpuvitals.health.kube.NodePublisher;
+import dev.gpuvitals.health.model.PciAddress;
+import dev.gpuvitals.health.model.Report;
+import dev.gpuvitals.health.monitor.HealthMonitor;
+import dev.gpuvitals.health.monitor.HealthSettings;
+import dev.gpuvitals.health.operator.DriverHandover;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Wires the parts together. Nothing is sampled or published until the port is bound, so a refused start has no effect. */
+final class Agent {
+    private static final Logger LOG = LoggerFactory.getLogger(Agent.class);
+
+    private final ServeOptions options;
+    private final HealthSettings health;
+    private final Machine machine;
+    private final Shutdown shutdown;
+    private final String node;
+    private final CounterSupply counterSupply;
+    private final Cluster cluster;
+    private final WorkloadTracker workloads;
+    private final Planner planner;
+    private final Pipeline pipeline;
+    private final StateFolder state;
+    private final HealthMonitor monitor;
+    private final XidTally xids;
+
+    /** Counts the changes that the page must show at once, other than samples and Xids. */
+    private final AtomicLong changes = new AtomicLong();
+
+    private volatile CounterList counters;
+
+    Agent(ServeOptions options, HealthSettings health, Machine machine, Shutdown shutdown) {
+        this.options = options;
+        this.health = health;
+        this.machine = machine;
+        this.shutdown = shutdown;
+        SeriesOptions series = options.series();
+        node = NodeName.of(options.node().name(), options.source().remoteHostEngine(), machine.host());
+        counterSupply = shutdown.closing(options.counterSupply());
+        counters = counterSupply.load();
+        cluster = Cluster.join(options.node().kubeconfig(), options.node().name(), shutdown);
+        workloads = shutdown.closing(machine.workloads(options.workloadSettings(), cluster, node));
+        planner = new Planner(
+                options.source().collectInterval(),
+                options.source().fastInterval(),
+                options.source().fastFields(),
+                workloads.wantsProcesses());
+        pipeline = shutdown.closing(Pipeline.start(
+                options.source().kind(), planner.planFor(counters), series.window(), series.clockEventsWindow()));
+        xids = new XidTally(series.xidWindow());
+        state = shutdown.closing(StateFolder.open(options.node().stateDir().orElseGet(machine::defaultStateDir)));
+        monitor = monitor();
+    }
+
+    void start() {
+        Exposition exposition = exposition();
+        RecordingStore recordings =
+                new RecordingStore(state.path(), options.node().recorderDiskBudget());
+        Optional<OtlpExport> otlp =
+                OtlpExport.start(System.getenv(), node, sink -> exposition.export(sink, snapshot()));
+        otlp.ifPresent(shutdown::closing);
+        WebServer web = shutdown.closing(WebServer.start(
+                options.web().settings(machine.defaultAddress()),
+                Routes.of(
+                        page(exposition),
+                        this::snapshot,
+                        pipeline.windows(),
+                        new IncidentRoutes(monitor::incidents, recordings))));
+        LOG.info("gpu-vitals {} serves {}", Version.number(), web.url());
+        DriverLease lease = startSampling();
+        startHealth(recordings, otlp);
+        state.path().ifPresent(folder -> startControl(folder, lease));
+    }
+
+    private HealthMonitor monitor() {
+        Supplier<Telemetry> telemetry = () -> HealthView.of(pipeline.gpus().read());
+        HostRoot host = machine.host();
+        return machine.runtime()
+                .map(probe ->
+                        new HealthMonitor(host, health, state, telemetry, cluster.facts(), this::workloadsOn, probe))
+                .orElseGet(() -> new HealthMonitor(host, health, state, telemetry, cluster.facts(), this::workloadsOn));
+    }
+
+    private Exposition exposition() {
+        SeriesOptions series = options.series();
+        LabelStyle style = new LabelStyle(
+                series.noHostname() ? Optional.empty() : Optional.of(node),
+                series.oldNamespace(),
+                series.replaceBlanksInModelName());
+        DerivedSeries derived =
+                new DerivedSeries(xids, series.xidWindow(), pipeline.windows(), series.clockEventsWindow());
+        return new Exposition(
+                new DcgmSeries(style, series.devices()::includes, derived), pipeline.windows(), new OwnSeries(xids));
+    }
+
+    private MetricsPage page(Exposition exposition) {
+        ValueTable scratch = new ValueTable();
+        return new MetricsPage(
+                text -> exposition.render(text, snapshot(pipeline.gpus().read(scratch))),
+                () -> pipeline.latest().version() + xids.version() + changes.get(),
+                System::nanoTime);
+    }
+
+    private DriverLease startSampling() {
+        pipeline.intake().addListener(event -> changes.incrementAndGet());
+        pipeline.intake().addListener(new SourceFeed(pipeline.intake(), monitor, workloads));
+        workloads.start();
+        DriverLease lease = new DriverLease(machine.source(), state.path(), Clock.systemUTC(), System::nanoTime);
+        lease.update(Optional.empty());
+        shutdown.closing(machine.source()).start(planner.planFor(counters), pipeline.intake());
+        counterSupply.watch(this::reload);
+        DriverHandover handover = new DriverHandover(health.checks().driverGrace());
+        shutdown.closing(Ticker.everySecond("handover", () -> {
+            lease.update(handover.reasonToLetGo(machine.host(), cluster.facts()));
+            machine.tick();
+        }));
+        return lease;
+    }
+
+    private void startHealth(RecordingStore recordings, Optional<OtlpExport> otlp) {
+        List<Consumer<Report>> outputs = new ArrayList<>();
+        outputs.add(report -> changes.incrementAndGet());
+        cluster.publisher().ifPresent(publisher -> outputs.add(publisher::publish));
+        otlp.ifPresent(export -> outputs.add(export::report));
+        ScheduledExecutorService writer = Ticker.thread("recorder");
+        shutdown.closing(writer::shutdownNow);
+        monitor.addListener(new HealthFeed(outputs, xids, new FlightRecorder(pipeline.history(), recordings, writer)));
+        shutdown.closing(monitor).start();
+    }
+
+    private void startControl(Path folder, DriverLease lease) {
+        try {
+            shutdown.closing(ControlServer.start(folder, new AgentControls(monitor, lease)));
+            LOG.info("State is kept in {}", folder);
+        } catch (IOException failure) {
+            LOG.warn("clear, pause and resume will not work, since {} takes no socket: {}", folder, failure.toString());
+        }
+    }
+
+    private void reload(CounterList list) {
+        SamplingPlan plan = planner.planFor(list);
+        pipeline.replan(plan);
+        machine.source().replan(plan);
+        counters = list;
+        changes.incrementAndGet();
+    }
+
+    private List<String> workloadsOn(PciAddress pci) {
+        return pipeline.intake().view().known().stream()
+                .filter(gpu -> gpu.pci().equals(Optional.of(pci)))
+                .flatMap(gpu -> workloads.current().holders(gpu).stream())
+                .map(Holder::name)
+                .distinct()
+                .toList();
+    }
+
+    private AgentState snapshot() {
+        return snapshot(pipeline.gpus().read());
+    }
+
+    private AgentState snapshot(Readings readings) {
+        return new AgentState(
+                node,
+                monitor.report(),
+                readings,
+                pipeline.ring().samplesAccepted(),
+                pipeline.ring().samplesDropped(),
+                counters,
+                counterSupply.reloadError(),
+                workloads.current(),
+                workloads.usage(),
+                workloads.status(),
+                cluster.publisher().map(NodePublisher::status));
+    }
+}

@@ -1,0 +1,38 @@
+package dev.gpuvitals.exporter.agent;
+
+import dev.gpuvitals.exporter.cli.UsageException;
+import dev.gpuvitals.health.check.ClusterFacts;
+import dev.gpuvitals.health.kube.KubeAccess;
+import dev.gpuvitals.health.kube.KubeConnection;
+import dev.gpuvitals.health.kube.NodeFacts;
+import dev.gpuvitals.health.kube.NodePublisher;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The agent's ties to Kubernetes; all empty without an account. */
+record Cluster(Optional<KubeConnection> connection, ClusterFacts facts, Optional<NodePublisher> publisher) {
+    private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
+
+    static Cluster join(Optional<Path> kubeconfig, Optional<String> node, Shutdown shutdown) {
+        Optional<KubeConnection> connection;
+        try {
+            connection = KubeAccess.find(kubeconfig, System.getenv());
+        } catch (IOException unusable) {
+            throw new UsageException(String.valueOf(unusable.getMessage()), unusable);
+        }
+        if (connection.isEmpty()) {
+            LOG.info("There is no Kubernetes account, so no node conditions are published");
+            return new Cluster(connection, ClusterFacts.NONE, Optional.empty());
+        }
+        shutdown.closing(connection.get());
+        if (node.isEmpty()) {
+            LOG.warn("Neither --node-name nor NODE_NAME is set, so no node conditions are published");
+            return new Cluster(connection, ClusterFacts.NONE, Optional.empty());
+        }
+        NodeFacts facts = shutdown.closing(NodeFacts.watch(connection.get(), node.get()));
+        return new Cluster(connection, facts, Optional.of(shutdown.closing(NodePublisher.of(facts))));
+    }
+}

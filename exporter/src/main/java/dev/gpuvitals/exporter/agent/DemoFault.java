@@ -1,0 +1,86 @@
+package dev.gpuvitals.exporter.agent;
+
+import dev.gpuvitals.exporter.cli.UsageException;
+import dev.gpuvitals.exporter.demo.DemoSource;
+import dev.gpuvitals.exporter.input.PlainText;
+import dev.gpuvitals.health.simulated.Outage;
+import dev.gpuvitals.health.simulated.SimulatedHost;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Strikes the demo's GPUs and host with one outage, and repairs it if asked to. One thread. */
+final class DemoFault {
+    private static final Logger LOG = LoggerFactory.getLogger(DemoFault.class);
+
+    /** These show in the GPUs alone, so they need no host that may be written to. */
+    private static final Set<Outage> OF_GPUS = EnumSet.of(Outage.GPU_OFF_BUS, Outage.XID_48, Outage.DRIVER_LOSS);
+
+    private final Outage outage;
+    private final Duration after;
+    private final Optional<Duration> lasting;
+    private final DemoSource gpus;
+    private final Optional<SimulatedHost> host;
+    private OptionalLong start = OptionalLong.empty();
+    private boolean struck;
+    private boolean repaired;
+
+    DemoFault(
+            Outage outage, Duration after, Optional<Duration> lasting, DemoSource gpus, Optional<SimulatedHost> host) {
+        this.outage = outage;
+        this.after = after;
+        this.lasting = lasting;
+        this.gpus = gpus;
+        this.host = host;
+    }
+
+    static Outage outageOf(String label, boolean madeUpHost) {
+        Outage outage = Outage.ofLabel(label)
+                .orElseThrow(() -> new UsageException("--demo-fault: " + PlainText.quote(label) + " is none of "
+                        + Arrays.stream(Outage.values()).map(Outage::label).collect(Collectors.joining(", "))));
+        if (!madeUpHost && !OF_GPUS.contains(outage)) {
+            throw new UsageException(
+                    "--demo-fault " + label + " changes the demo's own host, so it cannot go with --host-root");
+        }
+        return outage;
+    }
+
+    /** Time counts from the first call. */
+    void tick(long nanos) {
+        start = OptionalLong.of(start.orElse(nanos));
+        Duration elapsed = Duration.ofNanos(nanos - start.getAsLong());
+        if (!struck && elapsed.compareTo(after) >= 0) {
+            struck = true;
+            strike();
+        } else if (struck
+                && !repaired
+                && lasting.filter(time -> elapsed.compareTo(after.plus(time)) >= 0)
+                        .isPresent()) {
+            repaired = true;
+            LOG.info("Demo: {} is repaired", outage.label());
+            gpus.restore();
+            host.ifPresent(outage::repair);
+        }
+    }
+
+    private void strike() {
+        LOG.info("Demo: {} strikes", outage.label());
+        host.ifPresent(outage::strike);
+        int victim = Math.min(2, gpus.gpus().size() - 1);
+        switch (outage) {
+            case GPU_OFF_BUS -> gpus.loseGpu(victim);
+            case XID_48 -> {
+                gpus.xid(victim, 48);
+                gpus.uncorrectableError(victim);
+            }
+            case DRIVER_LOSS -> gpus.loseDriver();
+            default -> {}
+        }
+    }
+}

@@ -1,0 +1,104 @@
+package dev.gpuvitals.exporter.agent;
+
+import dev.gpuvitals.exporter.cli.UsageException;
+import dev.gpuvitals.exporter.config.DemoOptions;
+import dev.gpuvitals.exporter.demo.DemoSource;
+import dev.gpuvitals.exporter.http.ListenAddress;
+import dev.gpuvitals.exporter.sample.Entity;
+import dev.gpuvitals.exporter.sample.Source;
+import dev.gpuvitals.exporter.workload.WorkloadSettings;
+import dev.gpuvitals.exporter.workload.WorkloadTracker;
+import dev.gpuvitals.health.host.HostRoot;
+import dev.gpuvitals.health.runtime.CriProbe;
+import dev.gpuvitals.health.simulated.Outage;
+import dev.gpuvitals.health.simulated.SimulatedHost;
+import dev.gpuvitals.health.simulated.SimulatedProcesses;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Simulated GPUs on a made-up host in a temporary folder, or on the tree that {@code --host-root} names. */
+final class DemoMachine implements Machine, AutoCloseable {
+    private final Path folder;
+    private final DemoSource source;
+    private final Optional<SimulatedHost> madeUp;
+    private final HostRoot host;
+    private final Optional<DemoFault> fault;
+
+    DemoMachine(DemoOptions options, Optional<Path> hostRoot) {
+        Optional<Outage> outage = options.fault().map(label -> DemoFault.outageOf(label, hostRoot.isEmpty()));
+        source = new DemoSource(options.gpus());
+        try {
+            folder = Files.createTempDirectory("gpu-vitals-demo");
+        } catch (IOException failure) {
+            throw new UsageException("the demo needs a temporary folder: " + failure, failure);
+        }
+        madeUp = hostRoot.isPresent() ? Optional.empty() : Optional.of(layOut(folder.resolve("host"), source.gpus()));
+        host = new HostRoot(hostRoot.orElse(folder.resolve("host")));
+        fault = outage.map(kind -> new DemoFault(kind, options.faultAfter(), options.faultFor(), source, madeUp));
+    }
+
+    @Override
+    public HostRoot host() {
+        return host;
+    }
+
+    @Override
+    public Source source() {
+        return source;
+    }
+
+    @Override
+    public Path defaultStateDir() {
+        return folder.resolve("state");
+    }
+
+    @Override
+    public ListenAddress defaultAddress() {
+        return ListenAddress.LOOPBACK;
+    }
+
+    /** Made-up pods and jobs, unless the flags point at real ones. */
+    @Override
+    public WorkloadTracker workloads(WorkloadSettings settings, Cluster cluster, String node) {
+        boolean real = settings.jobs().isPresent() || (madeUp.isEmpty() && settings.kubernetes());
+        return real
+                ? WorkloadTracker.of(settings, host, cluster.connection(), node)
+                : WorkloadTracker.demo(settings, source.gpus());
+    }
+
+    /** The made-up containerd answers for as long as its process is listed. */
+    @Override
+    public Optional<CriProbe> runtime() {
+        return madeUp.map(node -> socket -> node.files().exists("/proc/" + SimulatedProcesses.CONTAINERD_PID)
+                ? new CriProbe.Answer("containerd", SimulatedProcesses.CONTAINERD_VERSION, Optional.empty())
+                : new CriProbe.Silence(CriProbe.Cause.REFUSED));
+    }
+
+    @Override
+    public void tick() {
+        fault.ifPresent(each -> each.tick(System.nanoTime()));
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (Stream<Path> files = Files.walk(folder)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.deleteIfExists(file);
+            }
+        }
+    }
+
+    private static SimulatedHost layOut(Path root, List<Entity.Gpu> gpus) {
+        return SimulatedHost.at(root)
+                .gpus(gpus.stream().map(gpu -> gpu.pci().orElseThrow()).toList())
+                .uuids(gpus.stream().map(Entity.Gpu::uuid).toList())
+                .model(gpus.get(0).model())
+                .driverVersion(DemoSource.DRIVER_VERSION)
+                .build();
+    }
+}

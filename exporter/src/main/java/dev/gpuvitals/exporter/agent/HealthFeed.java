@@ -1,0 +1,37 @@
+package dev.gpuvitals.exporter.agent;
+
+import dev.gpuvitals.exporter.recorder.FlightRecorder;
+import dev.gpuvitals.exporter.window.XidTally;
+import dev.gpuvitals.health.journal.Incident;
+import dev.gpuvitals.health.model.Report;
+import dev.gpuvitals.health.model.Severity;
+import dev.gpuvitals.health.monitor.HealthListener;
+import dev.gpuvitals.health.monitor.XidSighting;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Passes what the health monitor finds to the outputs. */
+record HealthFeed(List<Consumer<Report>> outputs, XidTally xids, FlightRecorder recorder) implements HealthListener {
+
+    @Override
+    public void reportChanged(Report report) {
+        outputs.forEach(output -> output.accept(report));
+    }
+
+    @Override
+    public void incidentOpened(Incident incident) {
+        if (incident.finding().severity() == Severity.CRITICAL) {
+            recorder.capture(incident.id(), Instant.now(), System.nanoTime());
+        }
+    }
+
+    @Override
+    public void xidSeen(XidSighting xid) {
+        if (xid.live()) {
+            xids.count(xid.gpu(), xid.code(), xid.xidClass().label(), xid.at(), System.nanoTime());
+        } else {
+            xids.recall(xid.gpu(), xid.code(), xid.at());
+        }
+    }
+}

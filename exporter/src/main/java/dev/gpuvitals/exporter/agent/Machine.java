@@ -1,0 +1,33 @@
+package dev.gpuvitals.exporter.agent;
+
+import dev.gpuvitals.exporter.http.ListenAddress;
+import dev.gpuvitals.exporter.sample.Source;
+import dev.gpuvitals.exporter.workload.WorkloadSettings;
+import dev.gpuvitals.exporter.workload.WorkloadTracker;
+import dev.gpuvitals.health.host.HostRoot;
+import dev.gpuvitals.health.runtime.CriProbe;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** What differs between a real node and the demo's. */
+interface Machine {
+    HostRoot host();
+
+    Source source();
+
+    /** Where the state goes unless {@code --state-dir} says. */
+    Path defaultStateDir();
+
+    /** Where to listen unless {@code --address} says. */
+    ListenAddress defaultAddress();
+
+    WorkloadTracker workloads(WorkloadSettings settings, Cluster cluster, String node);
+
+    /** Stands in for a container runtime that is made up. */
+    default Optional<CriProbe> runtime() {
+        return Optional.empty();
+    }
+
+    /** Called every second, from one thread, once the agent runs. */
+    default void tick() {}
+}

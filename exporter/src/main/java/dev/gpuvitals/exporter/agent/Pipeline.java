@@ -1,0 +1,39 @@
+package dev.gpuvitals.exporter.agent;
+
+import dev.gpuvitals.exporter.recorder.SampleHistory;
+import dev.gpuvitals.exporter.ring.SampleRing;
+import dev.gpuvitals.exporter.sample.SamplingPlan;
+import dev.gpuvitals.exporter.sample.SourceKind;
+import dev.gpuvitals.exporter.telemetry.GpuState;
+import dev.gpuvitals.exporter.telemetry.Intake;
+import dev.gpuvitals.exporter.telemetry.LatestValues;
+import dev.gpuvitals.exporter.window.Windows;
+import java.time.Duration;
+import java.util.Map;
+
+/** The path of a sample: from the intake, through the ring, to its three consumers. */
+public record Pipeline(
+        Intake intake, SampleRing ring, LatestValues latest, Windows windows, SampleHistory history, GpuState gpus)
+        implements AutoCloseable {
+
+    public static Pipeline start(SourceKind source, SamplingPlan plan, Duration window, Duration clockEventWindow) {
+        LatestValues latest = new LatestValues();
+        Windows windows = new Windows(plan.fastFields(), window, clockEventWindow);
+        SampleHistory history = new SampleHistory(plan);
+        SampleRing ring = new SampleRing(
+                SampleRing.DEFAULT_SLOTS, Map.of("latest", latest, "windows", windows, "recorder", history));
+        Intake intake = new Intake(source, ring::publish, System::nanoTime);
+        return new Pipeline(
+                intake, ring, latest, windows, history, new GpuState(intake::view, latest, plan, System::nanoTime));
+    }
+
+    void replan(SamplingPlan plan) {
+        gpus.replan(plan);
+        history.replan(plan);
+    }
+
+    @Override
+    public void close() {
+        ring.close();
+    }
+}

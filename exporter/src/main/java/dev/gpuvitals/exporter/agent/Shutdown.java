@@ -1,0 +1,29 @@
+package dev.gpuvitals.exporter.agent;
+
+import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Closes what was opened, last first. One part that fails to close does not keep the others open. Any thread. */
+final class Shutdown implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Shutdown.class);
+
+    private final Deque<AutoCloseable> parts = new ConcurrentLinkedDeque<>();
+
+    <T extends AutoCloseable> T closing(T part) {
+        parts.push(part);
+        return part;
+    }
+
+    @Override
+    public void close() {
+        for (AutoCloseable part = parts.poll(); part != null; part = parts.poll()) {
+            try {
+                part.close();
+            } catch (Exception failure) {
+                LOG.warn("A part of the agent did not stop cleanly", failure);
+            }
+        }
+    }
+}

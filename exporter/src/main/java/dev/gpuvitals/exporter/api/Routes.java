@@ -1,0 +1,70 @@
+package dev.gpuvitals.exporter.api;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.gpuvitals.exporter.http.Reply;
+import dev.gpuvitals.exporter.http.Request;
+import dev.gpuvitals.exporter.http.Route;
+import dev.gpuvitals.exporter.page.MetricsPage;
+import dev.gpuvitals.exporter.sample.Entity;
+import dev.gpuvitals.exporter.state.AgentState;
+import dev.gpuvitals.exporter.telemetry.HealthView;
+import dev.gpuvitals.exporter.telemetry.Readings;
+import dev.gpuvitals.exporter.window.Windows;
+import java.io.IOException;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** What each path answers. */
+public final class Routes {
+    private Routes() {}
+
+    public static Map<String, Route> of(
+            MetricsPage page, Supplier<AgentState> state, Windows windows, IncidentRoutes incidents) {
+        return Map.of(
+                "/metrics", Route.anyMethod(request -> metrics(page, request)),
+                "/health", Route.anyMethod(request -> Reply.text(200, "OK")),
+                "/ready", Route.anyMethod(request -> ready(state.get().readings())),
+                "/api/v1/status",
+                        Route.blocking(request -> JsonReply.of(
+                                200, json -> new StatusJson(json, state.get(), request.trusted()).write())),
+                "/api/v1/peaks",
+                        Route.blocking(request -> JsonReply.of(
+                                200, json -> peaks(json, windows, state.get().readings()))),
+                "/api/v1/incidents", Route.blocking(incidents::list),
+                "/api/v1/incidents/*", Route.blocking(incidents::one));
+    }
+
+    private static Reply metrics(MetricsPage page, Request request) {
+        boolean gzip = request.acceptsGzip();
+        return page.lease(gzip)
+                .map(lease -> Reply.shared(MetricsPage.CONTENT_TYPE, lease.bytes(), lease.release()))
+                .map(reply -> gzip ? reply.gzipped() : reply)
+                .orElseGet(() -> Reply.text(503, "slow readers hold every page buffer; try again"));
+    }
+
+    private static Reply ready(Readings readings) {
+        return readings.isSourceUp()
+                ? Reply.text(200, "OK")
+                : Reply.text(503, "no samples: " + HealthView.of(readings).detail());
+    }
+
+    private static void peaks(JsonGenerator json, Windows windows, Readings readings) throws IOException {
+        json.writeNumberField("windowSeconds", windows.window().toMillis() / 1e3);
+        json.writeArrayFieldStart("gpus");
+        for (Entity.Gpu gpu : readings.view().known()) {
+            json.writeStartObject();
+            json.writeNumberField("index", gpu.id());
+            json.writeStringField("uuid", gpu.uuid());
+            for (Map.Entry<String, double[]> track :
+                    windows.peaks(gpu, readings.nanos()).entrySet()) {
+                json.writeArrayFieldStart(track.getKey());
+                for (double peak : track.getValue()) {
+                    json.writeNumber(Double.isFinite(peak) ? Double.toString(peak) : "null");
+                }
+                json.writeEndArray();
+            }
+            json.writeEndObject();
+        }
+        json.writeEndArray();
+    }
+}

@@ -1,0 +1,142 @@
+package dev.gpuvitals.exporter.api;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.gpuvitals.bindings.field.FieldIds;
+import dev.gpuvitals.exporter.cli.Version;
+import dev.gpuvitals.exporter.counters.Counter;
+import dev.gpuvitals.exporter.exposition.FieldState;
+import dev.gpuvitals.exporter.report.ReportJson;
+import dev.gpuvitals.exporter.sample.Entity;
+import dev.gpuvitals.exporter.sample.SourceEvent;
+import dev.gpuvitals.exporter.state.AgentState;
+import dev.gpuvitals.exporter.telemetry.HealthView;
+import dev.gpuvitals.exporter.telemetry.Readings;
+import dev.gpuvitals.exporter.telemetry.SourceView;
+import dev.gpuvitals.exporter.workload.Holder;
+import dev.gpuvitals.health.kube.NodePublisher;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.OptionalDouble;
+
+/** The status document: the health report, and how each part of the agent is doing. */
+final class StatusJson {
+    private static final double MIB = 1 << 20;
+
+    private final JsonGenerator json;
+    private final AgentState state;
+    private final boolean trusted;
+
+    StatusJson(JsonGenerator json, AgentState state, boolean trusted) {
+        this.json = json;
+        this.state = state;
+        this.trusted = trusted;
+    }
+
+    void write() throws IOException {
+        ReportJson.writeMembers(json, state.report(), trusted);
+        json.writeStringField("node", state.node());
+        json.writeStringField("version", Version.number());
+        json.writeBooleanField("evidenceShown", trusted);
+        source();
+        json.writeArrayFieldStart("gpus");
+        for (Entity.Gpu gpu : state.readings().view().known()) {
+            gpu(gpu);
+        }
+        json.writeEndArray();
+        counters();
+        json.writeObjectFieldStart("workloads");
+        text("refreshed", state.workloadStatus().refreshed().map(Instant::toString));
+        texts("unmatched", trusted ? state.workloadStatus().unmatched() : List.of());
+        text("error", state.workloadStatus().error());
+        json.writeEndObject();
+        json.writeFieldName("kubernetes");
+        if (state.publishing().isPresent()) {
+            kubernetes(state.publishing().get());
+        } else {
+            json.writeNull();
+        }
+    }
+
+    private void source() throws IOException {
+        SourceView view = state.readings().view();
+        json.writeObjectFieldStart("source");
+        json.writeStringField("name", view.attachment().source().label());
+        json.writeBooleanField("up", state.readings().isSourceUp());
+        text(
+                "cause",
+                view.attachment()
+                        .down()
+                        .map(SourceEvent.Down::cause)
+                        .map(cause -> cause.name().toLowerCase(Locale.ROOT).replace('_', '-')));
+        json.writeStringField("detail", HealthView.of(state.readings()).detail());
+        json.writeNumberField("fastIntervalMs", view.fastInterval().toMillis());
+        json.writeNumberField("samples", state.samples());
+        json.writeNumberField("samplesDropped", state.samplesDropped());
+        json.writeEndObject();
+    }
+
+    private void gpu(Entity.Gpu gpu) throws IOException {
+        Readings readings = state.readings();
+        json.writeStartObject();
+        json.writeNumberField("index", gpu.id());
+        json.writeStringField("uuid", gpu.uuid());
+        text("pci", gpu.pci().map(Object::toString));
+        json.writeStringField("model", gpu.model());
+        json.writeBooleanField("up", readings.isUp(gpu));
+        json.writeBooleanField("lost", readings.view().lost().contains(gpu));
+        number("temperatureCelsius", readings.value(gpu, FieldIds.GPU_TEMP), 1);
+        number("powerWatts", readings.value(gpu, FieldIds.POWER_USAGE), 1);
+        number("utilizationPercent", readings.value(gpu, FieldIds.GPU_UTIL), 1);
+        number("memoryUsedBytes", readings.value(gpu, FieldIds.FB_USED), MIB);
+        List<Holder> holders = trusted ? state.workloads().holders(gpu) : List.of();
+        texts("workloads", holders.stream().map(Holder::name).distinct().toList());
+        json.writeEndObject();
+    }
+
+    private void counters() throws IOException {
+        json.writeObjectFieldStart("counters");
+        json.writeStringField("origin", state.counters().origin());
+        texts("warnings", state.counters().warnings());
+        text("reloadError", state.reloadError());
+        json.writeEndObject();
+        json.writeArrayFieldStart("fields");
+        for (Counter counter : state.counters().counters()) {
+            json.writeStartObject();
+            json.writeStringField("name", counter.name());
+            json.writeStringField(
+                    "state", FieldState.of(counter, state.readings()).label());
+            json.writeEndObject();
+        }
+        json.writeEndArray();
+    }
+
+    private void kubernetes(NodePublisher.Status status) throws IOException {
+        json.writeStartObject();
+        json.writeStringField("node", status.node());
+        json.writeBooleanField("publishing", status.publishing());
+        text("lastWrite", status.lastWrite().map(Instant::toString));
+        texts("problems", status.problems());
+        json.writeNumberField("eventsDropped", status.eventsDropped());
+        json.writeEndObject();
+    }
+
+    private void number(String name, OptionalDouble value, double scale) throws IOException {
+        if (value.isPresent() && Double.isFinite(value.getAsDouble())) {
+            json.writeNumberField(name, value.getAsDouble() * scale);
+        } else {
+            json.writeNullField(name);
+        }
+    }
+
+    private void text(String name, Optional<String> value) throws IOException {
+        json.writeStringField(name, value.orElse(null));
+    }
+
+    private void texts(String name, List<String> values) throws IOException {
+        json.writeFieldName(name);
+        json.writeArray(values.toArray(String[]::new), 0, values.size());
+    }
+}

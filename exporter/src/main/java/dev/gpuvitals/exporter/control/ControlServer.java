@@ -1,0 +1,91 @@
+package dev.gpuvitals.exporter.control;
+
+import dev.gpuvitals.health.host.ShortPath;
+import dev.gpuvitals.health.model.PciAddress;
+import dev.gpuvitals.health.model.Reason;
+import java.io.IOException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Answers the control socket, one request at a time, on a thread of its own. */
+public final class ControlServer implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ControlServer.class);
+    private static final Duration DEADLINE = Duration.ofSeconds(12);
+    private static final Duration REST_AFTER_FAILURE = Duration.ofMillis(100);
+
+    private final ServerSocketChannel listener;
+    private final Path socket;
+    private final Controls controls;
+
+    private ControlServer(ServerSocketChannel listener, Path socket, Controls controls) {
+        this.listener = listener;
+        this.socket = socket;
+        this.controls = controls;
+    }
+
+    /** The caller holds the state folder's lock, so a socket that is already there is a dead agent's. */
+    public static ControlServer start(Path stateDir, Controls controls) throws IOException {
+        Path socket = ControlSocket.in(stateDir);
+        Path folder = Files.createDirectories(socket.resolveSibling("."));
+        Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx------"));
+        Files.deleteIfExists(socket);
+        ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
+        try (ShortPath path = ShortPath.to(socket)) {
+            listener.bind(UnixDomainSocketAddress.of(path.path()));
+            Files.setPosixFilePermissions(socket, PosixFilePermissions.fromString("rw-------"));
+        } catch (IOException failure) {
+            listener.close();
+            throw failure;
+        }
+        ControlServer server = new ControlServer(listener, socket, controls);
+        Thread thread = new Thread(server::serve, "control");
+        thread.setDaemon(true);
+        thread.start();
+        return server;
+    }
+
+    @Override
+    public void close() throws IOException {
+        listener.close();
+        Files.deleteIfExists(socket);
+    }
+
+    private void serve() {
+        while (listener.isOpen()) {
+            try (ControlSocket client = new ControlSocket(listener.accept(), DEADLINE)) {
+                client.answer(act(List.of(client.readRequest().split(" ", -1))));
+            } catch (IOException | RuntimeException failure) {
+                LOG.debug("A control request failed", failure);
+                LockSupport.parkNanos(REST_AFTER_FAILURE.toNanos());
+            }
+        }
+    }
+
+    private Controls.Answer act(List<String> words) {
+        return switch (words.get(0) + "/" + (words.size() - 1)) {
+            case "clear/2" -> clear(words.get(1), words.get(2));
+            case "pause/1" -> controls.pause(Duration.parse(words.get(1)));
+            case "resume/0" -> controls.resume();
+            default -> new Controls.Answer(false, "the running agent does not know this request");
+        };
+    }
+
+    private Controls.Answer clear(String reasonWord, String gpuWord) {
+        var reason = Reason.ofLabel(reasonWord);
+        var gpu = PciAddress.parse(gpuWord);
+        if ((reason.isEmpty() && !reasonWord.equals(ControlSocket.ANY))
+                || (gpu.isEmpty() && !gpuWord.equals(ControlSocket.ANY))) {
+            return new Controls.Answer(false, "the running agent does not know this reason or address");
+        }
+        return controls.clear(reason, gpu);
+    }
+}

@@ -1,0 +1,18 @@
+package dev.gpuvitals.exporter.control;
+
+import dev.gpuvitals.health.model.PciAddress;
+import dev.gpuvitals.health.model.Reason;
+import java.time.Duration;
+import java.util.Optional;
+
+/** What an operator can ask of a running agent. A call may block for some seconds. */
+public interface Controls {
+    Answer clear(Optional<Reason> reason, Optional<PciAddress> gpu);
+
+    Answer pause(Duration limit);
+
+    Answer resume();
+
+    /** Whether it was done, and what to tell the operator. */
+    record Answer(boolean done, String text) {}
+}

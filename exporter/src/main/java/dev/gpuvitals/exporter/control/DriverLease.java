@@ -1,0 +1,91 @@
+package dev.gpuvitals.exporter.control;
+
+import dev.gpuvitals.exporter.input.Durations;
+import dev.gpuvitals.exporter.sample.Source;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.LongSupplier;
+
+/** Holds the driver unless an operator has paused the agent or the GPU Operator is changing it. Any thread. */
+public final class DriverLease {
+    static final Duration LONGEST_PAUSE = Duration.ofHours(24);
+
+    private static final Duration RELEASE_DEADLINE = Duration.ofSeconds(5);
+
+    private final Source source;
+    private final PauseFile file;
+    private final Clock wallClock;
+    private final LongSupplier nanoClock;
+    private OptionalLong pauseEnd = OptionalLong.empty();
+    private Optional<String> handover = Optional.empty();
+    private Optional<String> releasedFor = Optional.empty();
+
+    public DriverLease(Source source, Optional<Path> stateDir, Clock wallClock, LongSupplier nanoClock) {
+        this.source = source;
+        this.file = new PauseFile(stateDir);
+        this.wallClock = wallClock;
+        this.nanoClock = nanoClock;
+        file.read()
+                .map(end -> Duration.between(wallClock.instant(), end))
+                .filter(left -> !left.isNegative() && left.compareTo(LONGEST_PAUSE) <= 0)
+                .ifPresent(left -> pauseEnd = OptionalLong.of(nanoClock.getAsLong() + left.toNanos()));
+    }
+
+    /** Call it every second, and once before the source starts, with the Operator's reason to let go. */
+    public synchronized void update(Optional<String> operatorReason) {
+        handover = operatorReason;
+        if (pauseEnd.isPresent() && nanoClock.getAsLong() - pauseEnd.getAsLong() >= 0) {
+            endPause();
+        }
+        follow();
+    }
+
+    public synchronized Controls.Answer pause(Duration limit) {
+        Instant end = wallClock.instant().plus(limit);
+        pauseEnd = OptionalLong.of(nanoClock.getAsLong() + limit.toNanos());
+        file.write(Optional.of(end));
+        releasedFor = reason();
+        if (!source.release(releasedFor.orElseThrow(), RELEASE_DEADLINE)) {
+            return new Controls.Answer(
+                    false,
+                    "paused, but the worker is stuck inside the driver and still holds it; the node may need a reboot");
+        }
+        return new Controls.Answer(
+                true,
+                "The agent has let go of the driver. It resumes in " + Durations.format(limit)
+                        + ", or on `gpu-vitals resume`.");
+    }
+
+    public synchronized Controls.Answer resume() {
+        boolean wasPaused = pauseEnd.isPresent();
+        endPause();
+        follow();
+        String result = wasPaused ? "Resumed." : "The agent was not paused.";
+        return new Controls.Answer(
+                true,
+                result
+                        + handover.map(why -> " It stays off the driver: " + why + ".")
+                                .orElse(""));
+    }
+
+    private void endPause() {
+        pauseEnd = OptionalLong.empty();
+        file.write(Optional.empty());
+    }
+
+    private void follow() {
+        Optional<String> reason = reason();
+        if (!reason.equals(releasedFor)) {
+            releasedFor = reason;
+            reason.ifPresentOrElse(why -> source.release(why, RELEASE_DEADLINE), source::reclaim);
+        }
+    }
+
+    private Optional<String> reason() {
+        return pauseEnd.isPresent() ? Optional.of("paused by `gpu-vitals pause`") : handover;
+    }
+}

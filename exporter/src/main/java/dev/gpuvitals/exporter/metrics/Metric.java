@@ -1,0 +1,46 @@
+package dev.gpuvitals.exporter.metrics;
+
+import io.micrometer.core.instrument.Tags;
+
+/** The agent's own series, apart from the windows. Scripts depend on the names, so they never change. */
+enum Metric {
+    CONDITION("condition", "1 for the current status of each node condition; true means a problem."),
+    FINDING("finding", "1 while a finding stands; root is true on causes."),
+    CHECK_UNKNOWN("check_unknown", "1 while a check cannot read its evidence."),
+    SOURCE_UP("source_up", "1 while fresh samples arrive."),
+    GPU_UP("gpu_up", "1 while fresh samples arrive from the GPU; a lost GPU stays listed."),
+    DRIVER_RELEASED("driver_released", "1 while the agent has let go of the driver on purpose."),
+    FAST_LANE_INTERVAL("fast_lane_interval_seconds", "The interval that the fast lane achieves; 0 while it is off."),
+    XID_EVENTS("xid_events_total", "Xids since the agent started, each counted once."),
+    XID_LAST_SEEN("xid_last_seen_timestamp_seconds", "When each Xid code was last seen on the GPU."),
+    SAMPLES("samples_total", "Samples that entered the ring."),
+    SAMPLES_DROPPED("samples_dropped_total", "Samples dropped because the ring was full."),
+    WORKLOAD("gpu_workload_info", "1 for each container or job that holds the GPU."),
+    POD_MEMORY("pod_memory_used_bytes", "GPU memory that the container's processes use."),
+    POD_UTILIZATION("pod_utilization_ratio", "The share of the GPU's time that the container's processes use."),
+    WORKLOAD_REFRESHED("workload_mapping_timestamp_seconds", "When the pods and jobs were last read in full."),
+    WORKLOAD_UNMATCHED("workload_unmatched_devices", "Device ids, claims and job files that match no GPU."),
+    COUNTERS_RELOAD_FAILED("counters_reload_failed", "1 while the last reload failed and an older list is served."),
+    PUBLISH_FAILED("conditions_publish_failed", "1 while the node conditions cannot be sent to the API server."),
+    AGENT("agent_info", "The agent's version and node.");
+
+    final String seriesName;
+    final String help;
+
+    Metric(String name, String help) {
+        this.seriesName = "gpuvitals_" + name;
+        this.help = help;
+    }
+
+    boolean isCounter() {
+        return seriesName.endsWith("_total");
+    }
+
+    Point at(Tags tags, double value) {
+        return new Point(this, tags, value);
+    }
+
+    Point at(Tags tags, boolean holds) {
+        return at(tags, holds ? 1 : 0);
+    }
+}

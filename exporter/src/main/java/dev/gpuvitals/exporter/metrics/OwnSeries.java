@@ -1,0 +1,129 @@
+package dev.gpuvitals.exporter.metrics;
+
+import dev.gpuvitals.exporter.cli.Version;
+import dev.gpuvitals.exporter.sample.Entity;
+import dev.gpuvitals.exporter.state.AgentState;
+import dev.gpuvitals.exporter.telemetry.Readings;
+import dev.gpuvitals.exporter.telemetry.SourceView;
+import dev.gpuvitals.exporter.text.Family;
+import dev.gpuvitals.exporter.text.Labels;
+import dev.gpuvitals.exporter.text.SeriesSink;
+import dev.gpuvitals.exporter.text.TextEncoder;
+import dev.gpuvitals.exporter.window.XidTally;
+import io.micrometer.core.instrument.Tag;
+import io.micrometer.core.instrument.Tags;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** The {@code gpuvitals_*} series, in groups that change at different rates and are rendered apart. Any thread. */
+public final class OwnSeries {
+    private final List<Group> groups;
+    private List<Entity.Gpu> known = List.of();
+    private GpuTags gpus = new GpuTags(List.of());
+
+    public OwnSeries(XidTally xids) {
+        groups = List.of(
+                new Group(AgentState::report, state -> Points.ofReport(state.report(), gpus)),
+                new Group(
+                        state -> xids.version(),
+                        state -> Points.ofXids(xids, gpus, state.readings().nanos())),
+                new Group(AgentState::workloads, state -> Points.ofHolders(state.workloads(), known, gpus)),
+                new Group(AgentState::usage, state -> Points.ofUsage(state.usage(), gpus)),
+                new Group(AgentState::readings, this::liveness),
+                new Group(AgentState::readings, OwnSeries::progress));
+    }
+
+    public synchronized void write(TextEncoder page, AgentState state) {
+        refresh(state);
+        groups.forEach(group -> page.append(group.text.of(group.points)));
+    }
+
+    /** For OTLP, which makes the conditions' series itself. */
+    public synchronized void export(SeriesSink sink, AgentState state) {
+        refresh(state);
+        groups.stream()
+                .flatMap(group -> group.points.stream())
+                .filter(point -> point.metric() != Metric.CONDITION)
+                .collect(Collectors.groupingBy(Point::metric, LinkedHashMap::new, Collectors.toList()))
+                .forEach((metric, points) -> {
+                    Family.Type type = metric.isCounter() ? Family.Type.COUNTER : Family.Type.GAUGE;
+                    Family family = new Family(metric.seriesName, type, metric.help);
+                    points.forEach(point -> sink.decimal(family, labelsOf(point.tags()), Labels.NONE, point.value()));
+                });
+    }
+
+    private void refresh(AgentState state) {
+        boolean relabel = !known.equals(state.readings().view().known());
+        if (relabel) {
+            known = state.readings().view().known();
+            gpus = new GpuTags(known);
+        }
+        groups.forEach(group -> group.refresh(state, relabel));
+    }
+
+    private List<Point> liveness(AgentState state) {
+        Readings readings = state.readings();
+        SourceView view = readings.view();
+        List<Point> points = new ArrayList<>();
+        points.add(Metric.AGENT.at(Tags.of("node", state.node(), "version", Version.number()), 1));
+        points.add(
+                Metric.SOURCE_UP.at(Tags.of("source", view.attachment().source().label()), readings.isSourceUp()));
+        known.forEach(gpu -> points.add(Metric.GPU_UP.at(gpus.of(gpu), readings.isUp(gpu))));
+        points.add(Metric.DRIVER_RELEASED.at(Tags.empty(), view.isReleased()));
+        points.add(
+                Metric.FAST_LANE_INTERVAL.at(Tags.empty(), view.fastInterval().toNanos() / 1e9));
+        points.add(Metric.COUNTERS_RELOAD_FAILED.at(
+                Tags.empty(), state.reloadError().isPresent()));
+        points.add(Metric.SAMPLES_DROPPED.at(Tags.empty(), (double) state.samplesDropped()));
+        state.publishing()
+                .ifPresent(status -> points.add(Metric.PUBLISH_FAILED.at(Tags.empty(), !status.publishing())));
+        return points;
+    }
+
+    private static List<Point> progress(AgentState state) {
+        List<Point> points = new ArrayList<>();
+        points.add(Metric.SAMPLES.at(Tags.empty(), (double) state.samples()));
+        state.workloadStatus().refreshed().ifPresent(at -> {
+            points.add(Metric.WORKLOAD_REFRESHED.at(Tags.empty(), (double) at.getEpochSecond()));
+            points.add(Metric.WORKLOAD_UNMATCHED.at(
+                    Tags.empty(), state.workloadStatus().unmatched().size()));
+        });
+        return points;
+    }
+
+    private static Labels labelsOf(Tags tags) {
+        Map<String, String> pairs = new LinkedHashMap<>();
+        for (Tag tag : tags) {
+            if (!tag.getValue().isEmpty()) {
+                pairs.put(tag.getKey(), tag.getValue());
+            }
+        }
+        return new Labels(pairs);
+    }
+
+    /** Points that are collected again only when what they are made from has changed. */
+    private static final class Group {
+        private final Function<AgentState, ?> input;
+        private final Function<AgentState, List<Point>> collect;
+        private final MeterText text = new MeterText();
+        private Object lastInput = this;
+        private List<Point> points = List.of();
+
+        Group(Function<AgentState, ?> input, Function<AgentState, List<Point>> collect) {
+            this.input = input;
+            this.collect = collect;
+        }
+
+        void refresh(AgentState state, boolean force) {
+            Object now = input.apply(state);
+            if (force || !now.equals(lastInput)) {
+                lastInput = now;
+                points = collect.apply(state);
+            }
+        }
+    }
+}

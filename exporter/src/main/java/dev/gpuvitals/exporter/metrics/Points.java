@@ -1,0 +1,104 @@
+package dev.gpuvitals.exporter.metrics;
+
+import dev.gpuvitals.exporter.sample.Entity;
+import dev.gpuvitals.exporter.window.XidTally;
+import dev.gpuvitals.exporter.workload.Holder;
+import dev.gpuvitals.exporter.workload.PodUse;
+import dev.gpuvitals.exporter.workload.WorkloadMap;
+import dev.gpuvitals.health.kernel.XidClass;
+import dev.gpuvitals.health.model.CheckSummary;
+import dev.gpuvitals.health.model.Condition;
+import dev.gpuvitals.health.model.Finding;
+import dev.gpuvitals.health.model.PciAddress;
+import dev.gpuvitals.health.model.Report;
+import io.micrometer.core.instrument.Tags;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Turns the report, the Xids and the workloads into series. */
+final class Points {
+    private Points() {}
+
+    static List<Point> ofReport(Report report, GpuTags gpus) {
+        List<Point> points = new ArrayList<>();
+        for (Condition condition : report.conditions()) {
+            for (Condition.Status status : Condition.Status.values()) {
+                Tags tags = Tags.of(
+                        "condition",
+                        condition.type().label(),
+                        "status",
+                        status.label().toLowerCase(Locale.ROOT));
+                points.add(Metric.CONDITION.at(tags, status == condition.status()));
+            }
+        }
+        for (Finding finding : report.findings()) {
+            Tags tags = gpus.at(finding.pci())
+                    .and("reason", finding.reason().label())
+                    .and("severity", finding.severity().label())
+                    .and("root", Boolean.toString(finding.isRootCause()));
+            points.add(Metric.FINDING.at(tags, 1));
+        }
+        for (CheckSummary check : report.checks()) {
+            if (check.result() == CheckSummary.Result.UNKNOWN) {
+                points.add(Metric.CHECK_UNKNOWN.at(Tags.of("check", check.name()), 1));
+            }
+        }
+        return points;
+    }
+
+    static List<Point> ofXids(XidTally xids, GpuTags gpus, long nanos) {
+        List<Point> points = new ArrayList<>();
+        Set<PciAddress> addresses = new TreeSet<>(gpus.addresses());
+        addresses.addAll(xids.gpus());
+        for (PciAddress pci : addresses) {
+            Tags gpu = gpus.at(pci);
+            for (XidClass kind : XidClass.values()) {
+                points.add(
+                        Metric.XID_EVENTS.at(gpu.and("class", kind.label()), (double) xids.total(pci, kind.label())));
+            }
+            for (XidTally.Count count : xids.counts(pci, nanos)) {
+                points.add(Metric.XID_LAST_SEEN.at(
+                        gpu.and("xid", Integer.toString(count.code())),
+                        count.lastSeen().toEpochMilli() / 1e3));
+            }
+        }
+        return points;
+    }
+
+    static List<Point> ofHolders(WorkloadMap workloads, List<Entity.Gpu> known, GpuTags gpus) {
+        return known.stream()
+                .flatMap(gpu -> workloads.holders(gpu).stream()
+                        .map(holder -> Metric.WORKLOAD.at(tagsOf(gpus.of(gpu), holder), 1)))
+                .toList();
+    }
+
+    static List<Point> ofUsage(List<PodUse> usage, GpuTags gpus) {
+        List<Point> points = new ArrayList<>();
+        for (PodUse use : usage) {
+            Tags tags = tagsOf(gpus.of(use.gpu()), use.holder());
+            if (use.memoryBytes() >= 0) {
+                points.add(Metric.POD_MEMORY.at(tags, (double) use.memoryBytes()));
+            }
+            if (!Double.isNaN(use.utilizationRatio())) {
+                points.add(Metric.POD_UTILIZATION.at(tags, use.utilizationRatio()));
+            }
+        }
+        return points;
+    }
+
+    /** Prometheus keeps the label {@code job} for itself. */
+    private static Tags tagsOf(Tags gpu, Holder holder) {
+        return gpu.and(
+                "namespace",
+                holder.namespace(),
+                "pod",
+                holder.pod(),
+                "container",
+                holder.container(),
+                "hpc_job",
+                holder.job());
+    }
+}

@@ -1,0 +1,63 @@
+package dev.gpuvitals.exporter.text;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class TextEncoderTest {
+    private static final Family M = new Family("m", Family.Type.GAUGE, "");
+
+    @Test
+    void writesOneHeaderAndEscapesOutsideText() {
+        Family family = new Family("DCGM_X", Family.Type.COUNTER, "a\\b\nc");
+        String page = Pages.render(text -> {
+            text.whole(family, Labels.of("pod", "a\"b\\\n} 1"), Labels.of("x", "y"), 1);
+            text.whole(family, Labels.NONE, Labels.NONE, 2);
+        });
+        assertThat(page).isEqualTo("""
+                # HELP DCGM_X a\\\\b\\nc
+                # TYPE DCGM_X counter
+                DCGM_X{pod="a\\"b\\\\\\n} 1",x="y"} 1
+                DCGM_X 2
+                """);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "95,95.000000",
+        "0,0.000000",
+        "0.9999999,1.000000",
+        "1e-12,1.0E-12",
+        "-2.5,-2.5",
+        "NaN,NaN",
+        "Infinity,Inf",
+        "1980000000.25,1980000000.250000"
+    })
+    void printsDecimalsAsDcgmExporterDoesUnlessThatHidesTheValue(double value, String expected) {
+        assertThat(decimal(value)).isEqualTo(expected);
+    }
+
+    @Property(seed = "1")
+    void everyLongReadsBack(@ForAll long value) {
+        assertThat(valueIn(Pages.render(text -> text.whole(M, Labels.NONE, Labels.NONE, value))))
+                .isEqualTo(Long.toString(value));
+    }
+
+    @Property(seed = "2")
+    void everyDoubleReadsBackToSixDecimals(@ForAll double value) {
+        assertThat(Double.parseDouble(decimal(value))).isCloseTo(value, within(1e-6 + Math.ulp(value)));
+    }
+
+    private static String decimal(double value) {
+        return valueIn(Pages.render(text -> text.decimal(M, Labels.NONE, Labels.NONE, value)));
+    }
+
+    private static String valueIn(String page) {
+        return page.substring(page.lastIndexOf(' ')).strip();
+    }
+}
