@@ -3,6 +3,9 @@ package dev.gpuvitals.bindings.field;
 /** The ids of the fields that code names. Each constant is a DCGM name without {@code DCGM_FI_} or {@code DCGM_FI_DEV_}. */
 public final class FieldIds {
     public static final int DRIVER_VERSION = 1;
+    public static final int NAME = 50;
+    public static final int UUID = 54;
+    public static final int MINOR_NUMBER = 55;
     public static final int SM_CLOCK = 100;
     public static final int MEM_CLOCK = 101;
     public static final int CLOCKS_EVENT_REASONS = 112;

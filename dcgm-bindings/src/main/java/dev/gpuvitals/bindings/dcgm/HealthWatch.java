@@ -1,0 +1,103 @@
+package dev.gpuvitals.bindings.dcgm;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/** All of DCGM's health watches on some GPUs. A lost GPU passes them: ask {@link Dcgm#status} about that. */
+public final class HealthWatch implements AutoCloseable {
+    private static final int ALL_SYSTEMS = 0xffff_ffff;
+    private static final int FAIL = 20;
+    private static final int HEADER_BYTES = 12;
+    private static final int INCIDENT_BYTES = 1044;
+
+    /** By bit. */
+    private static final List<String> SYSTEMS =
+            List.of("PCIE", "NVLINK", "PMU", "MCU", "MEM", "SM", "INFOROM", "THERMAL", "POWER", "DRIVER");
+
+    /** The names of {@code dcgmError_t}, by value; the older where there are two, as dcgm-exporter has them. */
+    private static final List<String> CODES = readCodes();
+
+    private final Session session;
+    private final EntityGroup group;
+    private final int version;
+    private final int capacity;
+    private final ByteBuffer response;
+
+    /**
+     * One complaint.
+     *
+     * @param system such as {@code MEM}; {@code ALL} for a fault of the whole GPU
+     * @param failed false for a warning
+     * @param code such as {@code DCGM_FR_VOLATILE_DBE_DETECTED}
+     */
+    public record Incident(int gpu, String system, boolean failed, String code, String message) {}
+
+    private HealthWatch(Session session, EntityGroup group, DcgmVersion release) {
+        this.session = session;
+        this.group = group;
+        version = release.isAtLeast(4, 0) ? 5 : 4;
+        capacity = release.isAtLeast(4, 0) ? 1024 : 64;
+        response = Structs.allocate(HEADER_BYTES + capacity * INCIDENT_BYTES);
+    }
+
+    /** Uses a group of its own, since the watches of DCGM's built-in group are shared with other clients. */
+    static HealthWatch start(Session session, List<EntityId> gpus, DcgmVersion release) throws DcgmException {
+        EntityGroup group = EntityGroup.create(session, gpus);
+        try {
+            for (long part : group.parts()) {
+                session.check("dcgmHealthSet", session.lib().dcgmHealthSet(session.handle(), part, ALL_SYSTEMS));
+            }
+            return new HealthWatch(session, group, release);
+        } catch (DcgmException failure) {
+            group.close();
+            throw failure;
+        }
+    }
+
+    public List<Incident> check() throws DcgmException {
+        List<Incident> incidents = new ArrayList<>();
+        for (long part : group.parts()) {
+            Structs.stamp(response, version, response.capacity()).putInt(8, 0);
+            session.check("dcgmHealthCheck", session.lib().dcgmHealthCheck(session.handle(), part, response));
+            for (int i = 0; i < Structs.count(response, 8, capacity); i++) {
+                int at = HEADER_BYTES + i * INCIDENT_BYTES;
+                if (response.getInt(at + 4) != 0 && response.getInt(at + 1036) == EntityId.Kind.GPU.code) {
+                    incidents.add(incident(at));
+                }
+            }
+        }
+        return incidents;
+    }
+
+    @Override
+    public void close() {
+        group.close();
+    }
+
+    private Incident incident(int at) {
+        int system = response.getInt(at);
+        int bit = Integer.numberOfTrailingZeros(system);
+        int code = response.getInt(at + 1032);
+        return new Incident(
+                response.getInt(at + 1040),
+                Integer.bitCount(system) == 1 && bit < SYSTEMS.size() ? SYSTEMS.get(bit) : "ALL",
+                response.getInt(at + 4) >= FAIL,
+                code >= 0 && code < CODES.size() ? CODES.get(code) : "DCGM_FR_" + code,
+                Structs.text(response, at + 8, 1024).strip());
+    }
+
+    private static List<String> readCodes() {
+        try (InputStream in = requireNonNull(HealthWatch.class.getResourceAsStream("health-codes.txt"))) {
+            return new String(in.readAllBytes(), UTF_8).lines().toList();
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+}

@@ -1,0 +1,175 @@
+package dev.gpuvitals.exporter.source.dcgm;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.gpuvitals.bindings.dcgm.Dcgm;
+import dev.gpuvitals.bindings.dcgm.DcgmException;
+import dev.gpuvitals.exporter.sample.SampleSink;
+import dev.gpuvitals.exporter.sample.Sampler;
+import dev.gpuvitals.exporter.sample.SamplingPlan;
+import dev.gpuvitals.exporter.sample.SourceDownException;
+import dev.gpuvitals.exporter.sample.SourceEvent;
+import dev.gpuvitals.exporter.sample.SourceEvent.Cause;
+import dev.gpuvitals.exporter.sample.SourceKind;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Set;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Samples through DCGM. A usual tick is two calls: one update of an embedded engine, and one read of its cache. It
+ * announces nothing until the engine's values are known to be current, which takes a second poll if the engine's clock
+ * differs from ours.
+ */
+public final class DcgmSampler implements Sampler {
+    private final Dcgm dcgm;
+    private final SampleSink sink;
+    private final LongSupplier nanoClock;
+    private final Discovery discovery;
+    private final Pulse pulse;
+    private final XidFeed xids;
+    private final HealthFeed health;
+    private final Chore rediscovery = new Chore(Duration.ofSeconds(5));
+    private final Chore rewatch = new Chore(Duration.ofMinutes(1));
+    private final Chore healthStart = new Chore(Duration.ofMinutes(1));
+    private final Chore healthCheck = new Chore(Duration.ofSeconds(5));
+    private final Chore peerCheck = new Chore(Duration.ofSeconds(30));
+    private @Nullable Demand demand;
+    private Set<Family> families = Set.of();
+    private List<Member> members = List.of();
+    private Cohort[] cohorts = {};
+    private Outlet outlet;
+    private boolean announced;
+
+    DcgmSampler(Dcgm dcgm, SampleSink sink, Duration patience, LongSupplier nanoClock, InstantSource wallClock)
+            throws SourceDownException {
+        this.dcgm = dcgm;
+        this.sink = sink;
+        this.nanoClock = nanoClock;
+        discovery = new Discovery(dcgm);
+        pulse = new Pulse(dcgm, sink, wallClock, patience);
+        xids = new XidFeed(dcgm, sink);
+        health = new HealthFeed(dcgm, sink);
+        outlet = new Outlet(sink, members);
+        try {
+            if (discovery.scan(families).isEmpty()) {
+                throw discovery.nameless().isEmpty()
+                        ? new SourceDownException(Cause.NO_DRIVER, "DCGM lists no GPU")
+                        : new SourceDownException(Cause.FAILED, Pulse.NO_VALUES);
+            }
+        } catch (DcgmException failure) {
+            throw down(failure, !dcgm.isEmbedded());
+        }
+    }
+
+    /**
+     * Takes over an engine, and closes it if it has no GPU to read.
+     *
+     * @param patience how long the values of a remote engine may stand still before its driver counts as hung
+     */
+    public static DcgmSampler open(Dcgm dcgm, SampleSink sink, Duration patience) throws SourceDownException {
+        try {
+            return new DcgmSampler(dcgm, sink, patience, System::nanoTime, InstantSource.system());
+        } catch (SourceDownException down) {
+            dcgm.close();
+            throw down;
+        }
+    }
+
+    /** What a failed call means for the source. */
+    public static SourceDownException down(DcgmException failure, boolean remote) {
+        if (failure.kind() == DcgmException.Kind.NO_LIBRARY) {
+            return new SourceDownException(Cause.NO_LIBRARY, String.valueOf(failure.getMessage()));
+        }
+        return remote && failure.kind() == DcgmException.Kind.DISCONNECTED
+                ? new SourceDownException(Cause.ENGINE_UNREACHABLE, "nv-hostengine cannot be reached")
+                : new SourceDownException(Cause.FAILED, "DCGM failed in " + failure.getMessage());
+    }
+
+    @Override
+    public void plan(SamplingPlan plan) {
+        demand = new Demand(plan, dcgm.isEmbedded());
+        families = demand.families();
+        rediscovery.hurry();
+        rewatch.hurry();
+        peerCheck.hurry();
+    }
+
+    @Override
+    public void poll() throws SourceDownException {
+        try {
+            poll(requireNonNull(demand, "poll before plan"), nanoClock.getAsLong());
+        } catch (DcgmException failure) {
+            throw down(failure, !dcgm.isEmbedded());
+        }
+    }
+
+    @Override
+    public void close() {
+        dcgm.close();
+    }
+
+    private void poll(Demand wanted, long now) throws DcgmException, SourceDownException {
+        if (rediscovery.take(now)) {
+            adopt(discovery.scan(families));
+        }
+        if (rewatch.take(now)) {
+            for (Cohort cohort : cohorts) {
+                cohort.apply(wanted);
+            }
+        }
+        if (dcgm.isEmbedded()) {
+            dcgm.update();
+        }
+        if (!pulse.prove()) {
+            pulse.check(wanted.tick());
+            return;
+        }
+        announce();
+        for (Cohort cohort : cohorts) {
+            cohort.read(now);
+        }
+        outlet.flush();
+        xids.report();
+        pulse.check(wanted.tick());
+        if (healthStart.take(now)) {
+            health.start();
+        }
+        if (healthCheck.take(now)) {
+            health.reportComplaints();
+        }
+        if (wanted.plan().peerLinks() && peerCheck.take(now)) {
+            health.reportPeers();
+        }
+    }
+
+    private void adopt(List<Member> found) throws DcgmException {
+        if (found.equals(members)) {
+            return;
+        }
+        for (Cohort cohort : cohorts) {
+            cohort.close();
+        }
+        members = found;
+        outlet = new Outlet(sink, members);
+        cohorts = Cohort.of(dcgm, members, outlet, pulse, xids);
+        pulse.follow(members);
+        xids.follow(members);
+        health.follow(members);
+        announced = false;
+        List.of(rewatch, healthStart, healthCheck, peerCheck).forEach(Chore::hurry);
+    }
+
+    private void announce() {
+        if (!announced) {
+            announced = true;
+            String note = (dcgm.isEmbedded() ? "embedded DCGM " : "nv-hostengine ") + dcgm.version();
+            if (!discovery.nameless().isEmpty()) {
+                note += "; the driver does not answer for GPU " + discovery.nameless();
+            }
+            sink.event(new SourceEvent.Discovered(SourceKind.DCGM, note, members.stream().map(Member::entity).toList()));
+        }
+    }
+}

@@ -1,0 +1,87 @@
+package dev.gpuvitals.exporter.source.dcgm;
+
+import dev.gpuvitals.bindings.dcgm.Dcgm;
+import dev.gpuvitals.bindings.dcgm.DcgmException;
+import dev.gpuvitals.bindings.dcgm.EntityId;
+import dev.gpuvitals.bindings.dcgm.HealthWatch;
+import dev.gpuvitals.exporter.sample.SampleSink;
+import dev.gpuvitals.exporter.sample.SourceEvent;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reports changes in DCGM's health watches and peer-to-peer table. An engine without them costs nothing else. */
+final class HealthFeed {
+    /** Keeps the event within a frame. */
+    private static final int MAX_COMPLAINTS = 256;
+
+    private final Dcgm dcgm;
+    private final SampleSink sink;
+    private List<EntityId> gpus = List.of();
+    private @Nullable HealthWatch watch;
+    private SourceEvent.@Nullable Watches complaints;
+    private SourceEvent.@Nullable PeerLinks peers;
+
+    HealthFeed(Dcgm dcgm, SampleSink sink) {
+        this.dcgm = dcgm;
+        this.sink = sink;
+    }
+
+    /** A discovery voids what was reported. The watch goes on if it can, since DCGM judges by its history. */
+    void follow(List<Member> members) {
+        List<EntityId> next = members.stream().filter(member -> member.family() == Family.GPU).map(Member::id).toList();
+        if (watch != null && !next.equals(gpus)) {
+            watch.close();
+            watch = null;
+        }
+        gpus = next;
+        complaints = null;
+        peers = null;
+    }
+
+    void start() throws DcgmException {
+        try {
+            if (watch == null) {
+                watch = dcgm.watchHealth(gpus);
+            }
+        } catch (DcgmException failure) {
+            failure.rethrowIfDisconnected();
+            System.err.println("No health watches: " + failure.getMessage());
+        }
+    }
+
+    void reportComplaints() throws DcgmException {
+        if (watch == null) {
+            return;
+        }
+        try {
+            SourceEvent.Watches next = new SourceEvent.Watches(watch.check().stream()
+                    .sorted(Comparator.comparing(incident -> !incident.failed()))
+                    .limit(MAX_COMPLAINTS)
+                    .map(it -> new SourceEvent.Watch(it.gpu(), it.system(), it.failed(), it.code(), it.message()))
+                    .toList());
+            if (!next.equals(complaints)) {
+                complaints = next;
+                sink.event(next);
+            }
+        } catch (DcgmException failure) {
+            failure.rethrowIfDisconnected(); // A failed check is no evidence of recovery.
+        }
+    }
+
+    void reportPeers() throws DcgmException {
+        List<SourceEvent.PeerLink> links = List.of();
+        try {
+            links = dcgm.topology().peers().stream()
+                    .filter(it -> gpus.contains(EntityId.gpu(it.gpu())) && gpus.contains(EntityId.gpu(it.peer())))
+                    .map(it -> new SourceEvent.PeerLink(it.gpu(), it.peer(), it.status()))
+                    .toList();
+        } catch (DcgmException failure) {
+            failure.rethrowIfDisconnected();
+        }
+        if (peers == null || !links.equals(peers.links())) {
+            peers = new SourceEvent.PeerLinks(links);
+            sink.event(peers);
+        }
+    }
+}

@@ -1,0 +1,351 @@
+package dev.gpuvitals.exporter.source.dcgm;
+
+import static dev.gpuvitals.bindings.field.FieldIds.DRIVER_VERSION;
+import static dev.gpuvitals.bindings.field.FieldIds.FB_USED;
+import static dev.gpuvitals.bindings.field.FieldIds.GPU_TEMP;
+import static dev.gpuvitals.bindings.field.FieldIds.POWER_USAGE;
+import static dev.gpuvitals.bindings.field.FieldIds.PROF_GR_ENGINE_ACTIVE;
+import static dev.gpuvitals.bindings.field.FieldIds.PROF_PIPE_TENSOR_ACTIVE;
+import static dev.gpuvitals.bindings.field.FieldIds.SM_CLOCK;
+import static dev.gpuvitals.bindings.field.FieldIds.XID_ERRORS;
+import static dev.gpuvitals.exporter.sample.SampleBatch.BLANK;
+import static dev.gpuvitals.exporter.sample.SampleBatch.DOUBLE;
+import static dev.gpuvitals.exporter.sample.SampleBatch.LONG;
+import static dev.gpuvitals.exporter.sample.SampleBatch.NOT_PERMITTED;
+import static dev.gpuvitals.exporter.sample.SampleBatch.UNSUPPORTED;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.gpuvitals.bindings.dcgm.Dcgm;
+import dev.gpuvitals.bindings.dcgm.DcgmDouble;
+import dev.gpuvitals.bindings.dcgm.DcgmLogLevel;
+import dev.gpuvitals.bindings.dcgm.EngineAddress;
+import dev.gpuvitals.exporter.sample.Entity;
+import dev.gpuvitals.exporter.sample.SamplingPlan;
+import dev.gpuvitals.exporter.sample.SourceDownException;
+import dev.gpuvitals.exporter.sample.SourceEvent;
+import dev.gpuvitals.exporter.sample.SourceEvent.Cause;
+import dev.gpuvitals.exporter.source.RecordingSink;
+import dev.gpuvitals.exporter.source.RecordingSink.Sample;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Steps the sampler and the double's clock together, ten seconds a tick, so that the test's own pace cannot matter. */
+class DcgmSamplerTest {
+    private static final Duration TICK = Duration.ofSeconds(10);
+    private static DcgmDouble library;
+
+    private final RecordingSink sink = new RecordingSink();
+    private List<String> world = List.of();
+    private Duration elapsed = Duration.ZERO;
+    private Duration engineSkew = Duration.ZERO;
+    private Duration clockStep = Duration.ZERO;
+    private Dcgm dcgm;
+    private DcgmSampler sampler;
+
+    @BeforeAll
+    static void build(@TempDir Path folder) {
+        library = DcgmDouble.build(folder, DcgmDouble.Release.V4_6);
+    }
+
+    @AfterEach
+    void close() {
+        dcgm.close();
+    }
+
+    @Test
+    void announcesAndThenSendsOnlyWhatIsPlannedAndNew() throws Exception {
+        embed(plan(POWER_USAGE, DRIVER_VERSION, XID_ERRORS), "gpus 2");
+        assertThat(sink.events().get(0)).isInstanceOf(SourceEvent.Discovered.class);
+        assertThat(entities()).endsWith(new Entity.Gpu(1, "GPU-00000000-0000-0000-0000-000000000001", "00000000:1B:00.0", "NVIDIA Double", 1));
+        assertThat(sink.samples()).extracting(sample -> Double.longBitsToDouble(sample.bits())).containsExactly(100.5, 101.5);
+        assertThat(sink.events(SourceEvent.Text.class))
+                .containsExactly(new SourceEvent.Text(0, DRIVER_VERSION, "550.90.07"), new SourceEvent.Text(1, DRIVER_VERSION, "550.90.07"));
+        sink.clear();
+        sampler.poll();
+        assertThat(sink.samples()).isEmpty();
+        step(1);
+        assertThat(sink.samples()).hasSize(2);
+        assertThat(sink.events()).isEmpty();
+    }
+
+    @Test
+    void aQuietTickIsTwoCalls() throws Exception {
+        embed(plan(GPU_TEMP, POWER_USAGE, PROF_GR_ENGINE_ACTIVE), "trace");
+        library.takeTrace();
+        sampler.poll();
+        assertThat(library.takeTrace()).containsExactly("dcgmUpdateAllFields", "dcgmEntitiesGetLatestValues");
+    }
+
+    @Test
+    void eachFieldKeepsItsOwnInterval() throws Exception {
+        embed(plan(Map.of(POWER_USAGE, TICK, SM_CLOCK, TICK.multipliedBy(5))), "gpus 1");
+        step(10);
+        assertThat(sink.samples(POWER_USAGE)).hasSize(11);
+        assertThat(sink.samples(SM_CLOCK)).hasSize(3);
+    }
+
+    @Test
+    void aNewPlanLeavesNoGapAndNoRepeat() throws Exception {
+        embed(plan(POWER_USAGE, SM_CLOCK, PROF_GR_ENGINE_ACTIVE), "gpus 1");
+        step(1);
+        sink.clear();
+        sampler.plan(plan(POWER_USAGE, FB_USED, PROF_GR_ENGINE_ACTIVE));
+        sampler.poll();
+        step(1);
+        assertThat(kinds(POWER_USAGE)).containsExactly(DOUBLE);
+        assertThat(kinds(PROF_GR_ENGINE_ACTIVE)).containsExactly(DOUBLE);
+        assertThat(kinds(FB_USED)).containsExactly(LONG, LONG);
+        assertThat(kinds(SM_CLOCK)).isEmpty();
+        assertThat(sink.events()).isEmpty();
+    }
+
+    @Test
+    void profilingTroubleCostsOnlyItsFieldsAndIsRetried() throws Exception {
+        embed(plan(GPU_TEMP, PROF_GR_ENGINE_ACTIVE), "gpus 1", "profiling denied");
+        step(2);
+        assertThat(kinds(GPU_TEMP)).containsExactly(LONG, LONG, LONG);
+        assertThat(kinds(PROF_GR_ENGINE_ACTIVE)).containsExactly(NOT_PERMITTED);
+        world("gpus 1");
+        step(5);
+        assertThat(kinds(PROF_GR_ENGINE_ACTIVE)).endsWith(DOUBLE);
+    }
+
+    @Test
+    void aFieldThatIsRefusedOrUnknownOrABlobCostsOnlyItself() throws Exception {
+        embed(plan(GPU_TEMP, SM_CLOCK, 205, PROF_GR_ENGINE_ACTIVE, PROF_PIPE_TENSOR_ACTIVE), "gpus 1", "profiling partial", "denied 100");
+        step(1);
+        assertThat(kinds(GPU_TEMP)).containsOnly(LONG);
+        assertThat(kinds(SM_CLOCK)).containsExactly(NOT_PERMITTED);
+        assertThat(kinds(205)).containsExactly(UNSUPPORTED);
+        assertThat(kinds(PROF_GR_ENGINE_ACTIVE)).endsWith(DOUBLE);
+        assertThat(kinds(PROF_PIPE_TENSOR_ACTIVE)).containsExactly(UNSUPPORTED);
+    }
+
+    @Test
+    void reportsEveryXidOnceWithItsOwnTime() throws Exception {
+        connect(plan(GPU_TEMP), "mig 1 1", "xid 1 0 48 5");
+        world("mig 1 1", "xid 1 0 48 5", "xid 1 0 13 20", "xid 1 0 13 21", "xid 4 7 94 22");
+        step(2);
+        world("mig 1 2", "xid 1 0 48 5", "xid 1 0 13 20", "xid 1 0 13 21", "xid 4 7 94 22");
+        step(1);
+        assertThat(sink.events(SourceEvent.Xid.class))
+                .containsExactly(new SourceEvent.Xid(0, 48, 5), new SourceEvent.Xid(0, 13, 20), new SourceEvent.Xid(0, 13, 21), new SourceEvent.Xid(1, 94, 22));
+    }
+
+    @Test
+    void aLostGpuStaysListedWhileTheOthersFlow() throws Exception {
+        embed(plan(GPU_TEMP, DRIVER_VERSION), "gpus 2");
+        sink.clear();
+        world("gpus 2", "lost 1");
+        step(1);
+        assertThat(kinds(GPU_TEMP)).containsExactly(LONG, BLANK);
+        assertThat(sink.events()).containsExactly(new SourceEvent.Text(1, DRIVER_VERSION, ""), new SourceEvent.GpuLost(1, true));
+        world("gpus 2", "lost 0", "lost 1");
+        step(10);
+        world("gpus 2");
+        step(1);
+        assertThat(sink.events()).endsWith(new SourceEvent.GpuLost(0, false), new SourceEvent.GpuLost(1, false));
+        assertThat(sink.events(SourceEvent.Discovered.class)).isEmpty();
+    }
+
+    @Test
+    void aGpuLostBeforeWeCameIsNotedAndAddedWhenItReturns() throws Exception {
+        connect(plan(GPU_TEMP), "gpus 2", "lost 0");
+        assertThat(sink.events(SourceEvent.Discovered.class).get(0).note()).endsWith("does not answer for GPU [0]");
+        assertThat(entities()).hasSize(1);
+        world("gpus 2");
+        step(1);
+        assertThat(entities()).hasSize(2);
+    }
+
+    @Test
+    void followsTheMigLayoutAndRepeatsBoardValues() throws Exception {
+        embed(plan(GPU_TEMP, FB_USED), "gpus 2");
+        sink.clear();
+        world("gpus 2", "mig 1 1");
+        step(1);
+        var instance = new Entity.GpuInstance(7, (Entity.Gpu) entities().get(1), 7, "1g.10gb");
+        assertThat(entities()).endsWith(instance, new Entity.ComputeInstance(7, instance, 0, "MIG-00000000-0000-0000-0000-000000000007"));
+        assertThat(valuesByEntity(GPU_TEMP)).isEqualTo(Map.of(0, 40L, 1, 41L, 2, 41L, 3, 41L));
+        assertThat(valuesByEntity(FB_USED)).isEqualTo(Map.of(0, 1000L, 1, 1001L, 2, 4007L, 3, 5007L));
+        world("gpus 2");
+        step(1);
+        assertThat(entities()).hasSize(2);
+    }
+
+    @Test
+    void listsLinksSwitchesAndCpusOnlyWhenTheirFieldsArePlanned() throws Exception {
+        embed(plan(GPU_TEMP), "gpus 1", "switches 2", "links 1", "cpus 1");
+        assertThat(entities()).hasSize(1);
+        sampler.plan(plan(580, 780, 1100));
+        sampler.poll();
+        assertThat(entities())
+                .endsWith(
+                        new Entity.NvSwitch(0),
+                        new Entity.NvSwitch(1),
+                        new Entity.GpuLink((Entity.Gpu) entities().get(0), 0),
+                        new Entity.SwitchLink(0, 0),
+                        new Entity.SwitchLink(1, 0),
+                        new Entity.Cpu(0, "serial"),
+                        new Entity.CpuCore(0, 0),
+                        new Entity.CpuCore(0, 1));
+        assertThat(valuesByEntity(580)).containsOnlyKeys(3);
+        assertThat(valuesByEntity(780)).containsOnlyKeys(1, 2, 4, 5).containsEntry(5, 1000L);
+        assertThat(valuesByEntity(1100)).containsOnlyKeys(6, 7, 8);
+    }
+
+    @Test
+    void reportsHealthAndPeersOnChangeAndOutlivesAMissingModule() throws Exception {
+        embed(new SamplingPlan(TICK, Map.of(), Duration.ZERO, List.of(), false, true), "no_health");
+        assertThat(sink.events(SourceEvent.Watches.class)).isEmpty();
+        world("incident 3 1 10 3");
+        step(8);
+        world();
+        step(2);
+        assertThat(sink.events(SourceEvent.Watches.class))
+                .extracting(SourceEvent.Watches::complaints)
+                .containsExactly(List.of(new SourceEvent.Watch(3, "PCIE", false, "DCGM_FR_PCI_REPLAY_RATE", "GPU 3 is unwell")), List.of());
+        assertThat(sink.events(SourceEvent.PeerLinks.class)).singleElement().satisfies(peers -> assertThat(peers.links())
+                .hasSize(56)
+                .contains(new SourceEvent.PeerLink(0, 1, 0), new SourceEvent.PeerLink(0, 7, 3)));
+    }
+
+    @Test
+    void anEngineThatBlanksEverythingIsGivenUp() throws Exception {
+        embed(plan(GPU_TEMP));
+        assertThat(endOf("blanked")).isEqualTo(new SourceEvent.Down(Cause.FAILED, Pulse.NO_VALUES));
+        assertThat(kinds(GPU_TEMP)).containsOnly(BLANK);
+    }
+
+    @Test
+    void aBrokenThermometerIsNotABlankedEngine() throws Exception {
+        embed(plan(POWER_USAGE), "gpus 1", "set 150 -1 2147483632");
+        step(10);
+        assertThat(kinds(POWER_USAGE)).hasSize(11).containsOnly(DOUBLE);
+    }
+
+    @Test
+    void valuesThatStandStillBehindALiveEngineAreAHungDriver() throws Exception {
+        connect(plan(GPU_TEMP));
+        assertThat(endOf("stalled").cause()).isEqualTo(Cause.DRIVER_HUNG);
+        assertThat(sink.samples()).isEmpty();
+    }
+
+    @Test
+    void aClockSetBackIsNotAHungDriver() throws Exception {
+        connect(plan(GPU_TEMP));
+        clockStep = Duration.ofHours(-1);
+        assertThat(endOf().cause()).isEqualTo(Cause.FAILED);
+    }
+
+    @Test
+    void valuesThatLookOldAreWithheldUntilTheyMove() throws Exception {
+        engineSkew = Duration.ofHours(-1);
+        connect(plan(GPU_TEMP), "gpus 1");
+        assertThat(sink.events()).isEmpty();
+        assertThat(sink.samples()).isEmpty();
+        step(1);
+        assertThat(kinds(GPU_TEMP)).containsExactly(LONG);
+    }
+
+    @Test
+    void whatAnEarlierWatchLeftInTheCacheIsNotServed() throws Exception {
+        connect(plan(SM_CLOCK), "gpus 1");
+        sampler.plan(plan(GPU_TEMP));
+        step(5);
+        world("gpus 1", "stalled");
+        sink.clear();
+        sampler.plan(plan(SM_CLOCK));
+        sampler.poll();
+        assertThat(kinds(SM_CLOCK)).containsExactly(BLANK);
+    }
+
+    @Test
+    void aDeadEngineIsUnreachable() throws Exception {
+        connect(plan(GPU_TEMP));
+        assertThat(endOf("engine dead").cause()).isEqualTo(Cause.ENGINE_UNREACHABLE);
+    }
+
+    @Test
+    void noGpuIsNoDriver() {
+        assertThat(catchThrowableOfType(SourceDownException.class, () -> embed(plan(GPU_TEMP), "gpus 0")).event().cause())
+                .isEqualTo(Cause.NO_DRIVER);
+    }
+
+    private void embed(SamplingPlan plan, String... settings) throws Exception {
+        world(settings);
+        dcgm = Dcgm.embed(library.library().toString(), DcgmLogLevel.NONE);
+        start(plan);
+    }
+
+    private void connect(SamplingPlan plan, String... settings) throws Exception {
+        world(settings);
+        dcgm = Dcgm.connect(library.library().toString(), EngineAddress.parse("127.0.0.1:1"));
+        start(plan);
+    }
+
+    private void start(SamplingPlan plan) throws SourceDownException {
+        sampler = new DcgmSampler(
+                dcgm, sink, Duration.ofSeconds(15), () -> elapsed.toNanos(), () -> Instant.now().plus(elapsed).plus(clockStep));
+        sampler.plan(plan);
+        sampler.poll();
+    }
+
+    private void world(String... settings) {
+        world = List.of(settings);
+        List<String> lines = new ArrayList<>(world);
+        lines.add("clock " + elapsed.plus(engineSkew).plus(clockStep).toMillis() * 1000);
+        library.control(lines.toArray(String[]::new));
+    }
+
+    private void step(int ticks) throws SourceDownException {
+        for (int i = 0; i < ticks; i++) {
+            elapsed = elapsed.plus(TICK);
+            world(world.toArray(String[]::new));
+            sampler.poll();
+        }
+    }
+
+    private SourceEvent.Down endOf(String... settings) {
+        sink.clear();
+        world(settings);
+        return catchThrowableOfType(SourceDownException.class, () -> step(5)).event();
+    }
+
+    private List<Entity> entities() {
+        List<SourceEvent.Discovered> all = sink.events(SourceEvent.Discovered.class);
+        return all.get(all.size() - 1).entities();
+    }
+
+    private List<Byte> kinds(int field) {
+        return sink.samples(field).stream().map(Sample::kind).toList();
+    }
+
+    private Map<Integer, Long> valuesByEntity(int field) {
+        Map<Integer, Long> values = new HashMap<>();
+        sink.samples(field).forEach(sample -> values.put(sample.entity(), sample.bits()));
+        return values;
+    }
+
+    private static SamplingPlan plan(int... fields) {
+        Map<Integer, Duration> intervals = new HashMap<>();
+        for (int field : fields) {
+            intervals.put(field, TICK);
+        }
+        return plan(intervals);
+    }
+
+    private static SamplingPlan plan(Map<Integer, Duration> intervals) {
+        return new SamplingPlan(TICK, intervals, Duration.ZERO, List.of(), false, false);
+    }
+}
