@@ -49,7 +49,7 @@ static void strike(void) {
     if (line("fault segfault")) raise(SIGSEGV);
     block_while("fault hang");
     if (line("fault chatter")) puts("a library prints on standard output"), fflush(stdout);
-    for (int fd = 3; line("fault garbage") && fd < 64; fd++) {
+    for (int fd = 3; line("fault garbage") && fd < 1024; fd++) {
         struct stat file;
         if (!fstat(fd, &file) && S_ISFIFO(file.st_mode) && (fcntl(fd, F_GETFL) & O_ACCMODE) == O_WRONLY) {
             dprintf(fd, "a stray write into the wrong descriptor\n");

@@ -50,9 +50,11 @@ public final class Dcgm implements AutoCloseable {
                 .putInt(4, MANUAL_MODE)
                 .putLong(16, Pointer.nativeValue(Native.getDirectBufferPointer(logFile)))
                 .putInt(24, level.severity);
-        int code = lib.dcgmStartEmbedded_v2(parameters);
-        Reference.reachabilityFence(logFile);
-        Session.check(lib, "dcgmStartEmbedded_v2", code);
+        try {
+            Session.check(lib, "dcgmStartEmbedded_v2", lib.dcgmStartEmbedded_v2(parameters));
+        } finally {
+            Reference.reachabilityFence(logFile);
+        }
         if (parameters.getLong(8) == 0) {
             throw new DcgmException(DcgmException.Kind.OTHER, "an engine is already embedded in this process");
         }
@@ -65,7 +67,8 @@ public final class Dcgm implements AutoCloseable {
         long[] handle = {0};
         if (address.transport() == EngineAddress.Transport.VSOCK) {
             ByteBuffer parameters = Structs.versioned(1, 12).putInt(8, CONNECT_MILLIS);
-            Session.check(lib, "dcgmConnect_v3", lib.callIfPresent("dcgmConnect_v3", address.toString(), parameters, handle));
+            Session.check(
+                    lib, "dcgmConnect_v3", lib.callIfPresent("dcgmConnect_v3", address.toString(), parameters, handle));
         } else {
             ByteBuffer parameters = Structs.versioned(2, 16)
                     .putInt(8, CONNECT_MILLIS)

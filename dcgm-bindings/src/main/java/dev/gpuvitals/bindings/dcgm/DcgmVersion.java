@@ -5,7 +5,8 @@ import java.util.regex.Pattern;
 
 /** A release of DCGM. */
 public record DcgmVersion(int major, int minor, int patch) {
-    private static final Pattern BUILD_INFO = Pattern.compile("(?:^|;)version:(\\d{1,4})\\.(\\d{1,4})(?:\\.(\\d{1,4}))?");
+    private static final Pattern BUILD_INFO =
+            Pattern.compile("(?:^|;)version:(\\d{1,4})\\.(\\d{1,4})(?:\\.(\\d{1,4}))?");
 
     /** Reads DCGM's {@code key:value;} build information. */
     static DcgmVersion parse(String buildInfo) throws DcgmException {

@@ -30,7 +30,9 @@ public final class EntityGroup implements AutoCloseable {
             long[] part = {0};
             for (int i = 0; i < entities.size(); i++) {
                 if (i % MAX_ENTITIES == 0) {
-                    session.check("dcgmGroupCreate", session.lib().dcgmGroupCreate(session.handle(), EMPTY, "gpu-vitals", part));
+                    session.check(
+                            "dcgmGroupCreate",
+                            session.lib().dcgmGroupCreate(session.handle(), EMPTY, "gpu-vitals", part));
                     group.parts.add(part[0]);
                 }
                 EntityId entity = entities.get(i);
@@ -53,13 +55,18 @@ public final class EntityGroup implements AutoCloseable {
      */
     public void watch(int[] fields, Duration interval, Duration keep) throws DcgmException {
         long micros = Math.max(1000, interval.toNanos() / 1000); // Below a millisecond, DCGM's sampler spins.
-        forEachPart("dcgmWatchFields", fields, (group, fieldGroup) -> session.lib()
-                .dcgmWatchFields(session.handle(), group, fieldGroup, micros, (double) keep.toSeconds(), 0));
+        forEachPart(
+                "dcgmWatchFields",
+                fields,
+                (group, fieldGroup) -> session.lib()
+                        .dcgmWatchFields(session.handle(), group, fieldGroup, micros, (double) keep.toSeconds(), 0));
     }
 
     public void unwatch(int[] fields) throws DcgmException {
-        forEachPart("dcgmUnwatchFields", fields, (group, fieldGroup) -> session.lib()
-                .dcgmUnwatchFields(session.handle(), group, fieldGroup));
+        forEachPart(
+                "dcgmUnwatchFields",
+                fields,
+                (group, fieldGroup) -> session.lib().dcgmUnwatchFields(session.handle(), group, fieldGroup));
     }
 
     /** Frees the group. Its watches go on until they are unwatched or the connection ends. */

@@ -21,7 +21,8 @@ record Session(LibDcgm lib, long handle) {
 
     static void check(LibDcgm lib, String call, int code) throws DcgmException {
         if (code != OK) {
-            throw new DcgmException(DcgmException.Kind.of(code), call + ": " + lib.errorString(code) + " (" + code + ")");
+            throw new DcgmException(
+                    DcgmException.Kind.of(code), call + ": " + lib.errorString(code) + " (" + code + ")");
         }
     }
 

@@ -80,11 +80,15 @@ public final class Topology {
     public List<MigEntity> migEntities() throws DcgmException {
         List<MigEntity> found = new ArrayList<>();
         int code = session.lib().dcgmGetGpuInstanceHierarchy(session.handle(), blank(2, scratch.capacity()));
-        int count = session.supported("dcgmGetGpuInstanceHierarchy", code) ? Structs.count(scratch, 4, MAX_MIG_ENTITIES) : 0;
+        int count = session.supported("dcgmGetGpuInstanceHierarchy", code)
+                ? Structs.count(scratch, 4, MAX_MIG_ENTITIES)
+                : 0;
         for (int at = 8; at < 8 + count * MIG_ENTITY_BYTES; at += MIG_ENTITY_BYTES) {
             boolean compute = scratch.getInt(at) == EntityId.Kind.COMPUTE_INSTANCE.code;
             found.add(new MigEntity(
-                    new EntityId(compute ? EntityId.Kind.COMPUTE_INSTANCE : EntityId.Kind.GPU_INSTANCE, scratch.getInt(at + 4)),
+                    new EntityId(
+                            compute ? EntityId.Kind.COMPUTE_INSTANCE : EntityId.Kind.GPU_INSTANCE,
+                            scratch.getInt(at + 4)),
                     scratch.getInt(at + 12),
                     scratch.getInt(at + (compute ? 152 : 148)),
                     scratch.getInt(at + 156)));
@@ -125,8 +129,12 @@ public final class Topology {
         int count = session.supported(call, code) ? Structs.count(scratch, 4, MAX_CPUS) : 0;
         List<Cpu> found = new ArrayList<>();
         for (int at = 8; at < 8 + count * stride; at += stride) {
-            BitSet cores = BitSet.valueOf(scratch.slice(at + 16, 128).order(ByteOrder.nativeOrder()).asLongBuffer());
-            found.add(new Cpu(scratch.getInt(at), serials ? Structs.name(scratch, at + 144) : "", cores.stream().boxed().toList()));
+            BitSet cores = BitSet.valueOf(
+                    scratch.slice(at + 16, 128).order(ByteOrder.nativeOrder()).asLongBuffer());
+            found.add(new Cpu(
+                    scratch.getInt(at),
+                    serials ? Structs.name(scratch, at + 144) : "",
+                    cores.stream().boxed().toList()));
         }
         return found;
     }
@@ -134,7 +142,8 @@ public final class Topology {
     /** Every ordered pair of GPUs, from DCGM 4.3 on. */
     public List<Peer> peers() throws DcgmException {
         int stride = 4 * (1 + MAX_GPUS);
-        int code = session.lib().callIfPresent("dcgmGetNvLinkP2PStatus", session.handle(), blank(1, 8 + MAX_GPUS * stride));
+        int code = session.lib()
+                .callIfPresent("dcgmGetNvLinkP2PStatus", session.handle(), blank(1, 8 + MAX_GPUS * stride));
         int count = session.supported("dcgmGetNvLinkP2PStatus", code) ? Structs.count(scratch, 4, MAX_GPUS) : 0;
         List<Peer> found = new ArrayList<>();
         for (int row = 0; row < count; row++) {
@@ -150,7 +159,9 @@ public final class Topology {
 
     /** The profiling fields that a GPU has. */
     public BitSet profilingFields(int gpu) throws DcgmException {
-        int code = session.lib().dcgmProfGetSupportedMetricGroups(session.handle(), blank(3, 1376).putInt(8, gpu));
+        int code = session.lib()
+                .dcgmProfGetSupportedMetricGroups(
+                        session.handle(), blank(3, 1376).putInt(8, gpu));
         session.check("dcgmProfGetSupportedMetricGroups", code);
         BitSet fields = new BitSet();
         for (int group = 0; group < Structs.count(scratch, 12, 10); group++) {

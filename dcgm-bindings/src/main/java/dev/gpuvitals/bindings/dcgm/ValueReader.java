@@ -88,8 +88,12 @@ public final class ValueReader {
         };
         // The cursor that DCGM returns skips samples that were being stored during the call, so it goes unused.
         try (EntityGroup group = EntityGroup.create(session, List.of(entity))) {
-            group.forEachPart("dcgmGetValuesSince_v2", new int[] {field}, (part, fields) -> session.lib()
-                    .dcgmGetValuesSince_v2(session.handle(), part, fields, sinceMicros, new long[1], collect, null));
+            group.forEachPart(
+                    "dcgmGetValuesSince_v2",
+                    new int[] {field},
+                    (part, fields) -> session.lib()
+                            .dcgmGetValuesSince_v2(
+                                    session.handle(), part, fields, sinceMicros, new long[1], collect, null));
         }
         return found;
     }
@@ -116,6 +120,7 @@ public final class ValueReader {
             reply = Structs.allocate(height * width * FieldValue.BYTES);
             value = new FieldValue(reply);
         }
-        return session.lib().dcgmEntitiesGetLatestValues(session.handle(), entityList, height, fieldList, width, flags, reply);
+        return session.lib()
+                .dcgmEntitiesGetLatestValues(session.handle(), entityList, height, fieldList, width, flags, reply);
     }
 }

@@ -77,7 +77,10 @@ abstract class DcgmContract {
         dcgm.update();
         List<Seen> last = read(FieldIds.GPU_TEMP);
         dcgm.update();
-        assertThat(read(FieldIds.GPU_TEMP)).isEqualTo(last).extracting(Seen::kind).containsOnly(Kind.LONG);
+        assertThat(read(FieldIds.GPU_TEMP))
+                .isEqualTo(last)
+                .extracting(Seen::kind)
+                .containsOnly(Kind.LONG);
     }
 
     @Test
@@ -90,7 +93,10 @@ abstract class DcgmContract {
         }
         int[] fields = known.stream().mapToInt(Integer::intValue).toArray();
         dcgm.group(gpus).watch(fields, Duration.ofHours(1), KEEP);
-        assertThat(read(fields)).hasSize(140 * gpus.size()).extracting(Seen::field).containsAll(known);
+        assertThat(read(fields))
+                .hasSize(140 * gpus.size())
+                .extracting(Seen::field)
+                .containsAll(known);
     }
 
     @Test
@@ -103,7 +109,8 @@ abstract class DcgmContract {
     void historyHidesThePlaceholderAndLeaksNoGroup() throws DcgmException {
         watch(FieldIds.XID_ERRORS);
         for (int i = 0; i < 70; i++) {
-            assertThat(dcgm.values().history(gpus.get(0), FieldIds.XID_ERRORS, Long.MAX_VALUE / 2)).isEmpty();
+            assertThat(dcgm.values().history(gpus.get(0), FieldIds.XID_ERRORS, Long.MAX_VALUE / 2))
+                    .isEmpty();
         }
     }
 
@@ -142,8 +149,13 @@ abstract class DcgmContract {
 
     List<Seen> read(int... fields) throws DcgmException {
         List<Seen> seen = new ArrayList<>();
-        dcgm.values().latest(gpus, fields, fields.length,
-                (entity, field, value) -> seen.add(new Seen(value.field(), value.kind(), value.micros(), value.asLong())));
+        dcgm.values()
+                .latest(
+                        gpus,
+                        fields,
+                        fields.length,
+                        (entity, field, value) ->
+                                seen.add(new Seen(value.field(), value.kind(), value.micros(), value.asLong())));
         return seen;
     }
 }

@@ -27,7 +27,8 @@ public record DcgmDouble(Path library) {
     }
 
     public static DcgmDouble build(Path folder, Release release) {
-        return new DcgmDouble(NativeDouble.build(folder, release.soname, "dcgm_double.c", "-DRELEASE=" + release.number, "-ldl"));
+        return new DcgmDouble(
+                NativeDouble.build(folder, release.soname, "dcgm_double.c", "-DRELEASE=" + release.number, "-ldl"));
     }
 
     /** Replaces all settings at once. */

@@ -8,7 +8,9 @@ import dev.gpuvitals.bindings.dcgm.FieldValue.Kind;
 import dev.gpuvitals.bindings.field.FieldIds;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -21,7 +23,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 @ParameterizedClass
 @EnumSource(Release.class)
 class DcgmTest extends DcgmContract {
-    private static final List<DcgmDouble> DOUBLES = new ArrayList<>();
+    private static final Map<Release, DcgmDouble> DOUBLES = new EnumMap<>(Release.class);
 
     @Parameter
     Release release;
@@ -29,13 +31,13 @@ class DcgmTest extends DcgmContract {
     @BeforeAll
     static void build(@TempDir Path folder) {
         for (Release each : Release.values()) {
-            DOUBLES.add(DcgmDouble.build(folder.resolve(each.name()), each));
+            DOUBLES.put(each, DcgmDouble.build(folder.resolve(each.name()), each));
         }
     }
 
     @Override
     String library() {
-        return DOUBLES.get(release.ordinal()).library().toString();
+        return DOUBLES.get(release).library().toString();
     }
 
     @AfterEach
@@ -50,7 +52,13 @@ class DcgmTest extends DcgmContract {
         watch(fields);
         assertThat(read(fields))
                 .extracting(Seen::kind)
-                .startsWith(Kind.UNSUPPORTED, Kind.UNSUPPORTED, Kind.NOT_PERMITTED, Kind.LONG, Kind.UNSUPPORTED, Kind.BLANK);
+                .startsWith(
+                        Kind.UNSUPPORTED,
+                        Kind.UNSUPPORTED,
+                        Kind.NOT_PERMITTED,
+                        Kind.LONG,
+                        Kind.UNSUPPORTED,
+                        Kind.BLANK);
     }
 
     @Test
@@ -71,7 +79,9 @@ class DcgmTest extends DcgmContract {
         dcgm.values().latest(ids, new int[] {780}, 1, (entity, field, value) -> read.add(value.asLong()));
         assertThat(read)
                 .hasSize((8 + 4) * 18)
-                .isEqualTo(links.stream().map(link -> link.parent().id() * 1000L + link.index()).toList());
+                .isEqualTo(links.stream()
+                        .map(link -> link.parent().id() * 1000L + link.index())
+                        .toList());
     }
 
     @Test
@@ -113,6 +123,6 @@ class DcgmTest extends DcgmContract {
     }
 
     private void control(String... lines) {
-        DOUBLES.get(release.ordinal()).control(lines);
+        DOUBLES.get(release).control(lines);
     }
 }

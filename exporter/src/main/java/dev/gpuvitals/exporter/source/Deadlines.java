@@ -5,7 +5,7 @@ import java.time.Duration;
 /**
  * Every time limit of the worker and its supervisor, as multiples of one, so that a drill can shorten them together.
  *
- * @param poll the longest that one poll may take
+ * @param poll the longest that one poll of nv-hostengine may take
  */
 public record Deadlines(Duration poll) {
     static final String PROPERTY = "gpuvitals.worker.deadline";
@@ -20,16 +20,22 @@ public record Deadlines(Duration poll) {
         return poll.dividedBy(10);
     }
 
+    /** Longer than for an engine, because missing it is held against the node. */
+    public Duration driverCall() {
+        return poll.multipliedBy(3).dividedBy(2);
+    }
+
     /** Without persistence mode, the first open and the last close of each GPU take seconds. */
     public Duration driverStart() {
         return poll.multipliedBy(9);
     }
 
-    public Duration engineStart() {
+    /** Setting up watches, which may start the profiling module. */
+    public Duration engineSetUp() {
         return poll.multipliedBy(3);
     }
 
-    /** Longer than {@link #poll}, so that a worker that can name its trouble gets to. */
+    /** Heartbeats go on while a native call hangs, so silence means that the whole worker is stuck. */
     Duration silence() {
         return poll.multipliedBy(2);
     }

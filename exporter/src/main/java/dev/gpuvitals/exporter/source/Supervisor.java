@@ -20,7 +20,7 @@ final class Supervisor implements Runnable {
 
     /** Starts a worker that talks to the relay and rings the orders when it ends. */
     interface Launcher {
-        WorkerProcess launch() throws IOException;
+        Worker launch() throws IOException;
     }
 
     Supervisor(Launcher launcher, Orders orders, Relay relay, Deadlines deadlines) {
@@ -52,7 +52,7 @@ final class Supervisor implements Runnable {
 
     private void runWorker() throws InterruptedException {
         relay.admit();
-        WorkerProcess worker;
+        Worker worker;
         try {
             worker = launcher.launch();
         } catch (IOException failure) {
@@ -70,7 +70,7 @@ final class Supervisor implements Runnable {
     }
 
     /** Returns when the worker has to go, with the reason if it is a failure that the worker did not report. */
-    private Optional<String> watch(WorkerProcess worker) throws InterruptedException {
+    private Optional<String> watch(Worker worker) throws InterruptedException {
         SamplingPlan sent = null;
         long framesAtSend = -1;
         long heard = 0;
@@ -107,7 +107,7 @@ final class Supervisor implements Runnable {
     }
 
     /** A process inside a stuck driver call outlives SIGKILL. Its successor would only get stuck beside it. */
-    private void bury(WorkerProcess worker) throws InterruptedException {
+    private void bury(Worker worker) throws InterruptedException {
         Duration waited = Duration.ZERO;
         while (!worker.awaitExit(deadlines.beat()) && !orders.isClosed()) {
             waited = waited.plus(deadlines.beat());

@@ -62,6 +62,10 @@ final class WorkerCommand {
         Map<String, String> environment = builder.environment();
         JVM_VARIABLES.forEach(environment::remove);
         environment.putIfAbsent("MALLOC_ARENA_MAX", "1");
+        // Embedded DCGM polls /dev/kmsg 200 times a second, and goes blind for good on any Xid 119 since boot. The
+        // agent
+        // reads that log itself, so DCGM is given a name that cannot be opened.
+        environment.put("__DCGM_TEST_KMSG_FILENAME__", "/proc/self/no-kernel-log");
         return builder;
     }
 }

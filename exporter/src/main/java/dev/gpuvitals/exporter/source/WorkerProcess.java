@@ -16,7 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One child process and the two threads that read its pipes. The supervisor's thread calls it. */
-final class WorkerProcess {
+final class WorkerProcess implements Worker {
     private static final Logger LOG = LoggerFactory.getLogger(WorkerProcess.class);
     private static final long DRAIN_MILLIS = 1000;
 
@@ -41,20 +41,23 @@ final class WorkerProcess {
         }
     }
 
-    long pid() {
+    @Override
+    public long pid() {
         return process.pid();
     }
 
-    /** How many frames it has sent. */
-    long frames() {
+    @Override
+    public long frames() {
         return frames.get();
     }
 
-    boolean hasEnded() {
+    @Override
+    public boolean hasEnded() {
         return ended;
     }
 
-    void send(SamplingPlan plan) {
+    @Override
+    public void send(SamplingPlan plan) {
         try {
             DataOutputStream out = new DataOutputStream(process.getOutputStream());
             PlanCodec.write(plan, out);
@@ -68,12 +71,13 @@ final class WorkerProcess {
      * Sends SIGKILL. The kernel and nv-hostengine free all that a dead client held, whereas an orderly stop of DCGM can
      * hang. The pipes stay open, so that an Xid still in them arrives.
      */
-    void kill() {
+    @Override
+    public void kill() {
         process.toHandle().destroyForcibly();
     }
 
-    /** Tells whether the process is gone, and its pipes are read, within the time. */
-    boolean awaitExit(Duration time) throws InterruptedException {
+    @Override
+    public boolean awaitExit(Duration time) throws InterruptedException {
         if (!process.waitFor(time.toNanos(), TimeUnit.NANOSECONDS)) {
             return false;
         }
@@ -82,8 +86,8 @@ final class WorkerProcess {
         return true;
     }
 
-    /** Why it ended; empty if it said so itself. */
-    Optional<String> obituary() throws InterruptedException {
+    @Override
+    public Optional<String> obituary() throws InterruptedException {
         if (saidGoodbye) {
             return Optional.empty();
         }

@@ -14,8 +14,9 @@ import java.util.Optional;
  * loads nothing and remembers nothing, since a driver may arrive at any time.
  */
 final class LibrarySearch {
-    /** The GPU Operator's driver container, the host itself, and GKE. */
-    private static final List<String> DRIVER_ROOTS = List.of("/run/nvidia/driver", "/", "/home/kubernetes/bin/nvidia");
+    /** The GPU Operator's driver container, the host itself, GKE and Talos. */
+    private static final List<String> DRIVER_ROOTS =
+            List.of("/run/nvidia/driver", "/", "/home/kubernetes/bin/nvidia", "/usr/local/glibc");
 
     private static final String MULTIARCH =
             System.getProperty("os.arch").replace("amd64", "x86_64").replace("ppc64le", "powerpc64le") + "-linux-gnu";

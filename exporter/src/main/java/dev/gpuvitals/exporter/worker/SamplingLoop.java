@@ -1,7 +1,6 @@
 package dev.gpuvitals.exporter.worker;
 
 import dev.gpuvitals.exporter.sample.SampleSink;
-import dev.gpuvitals.exporter.sample.Sampler;
 import dev.gpuvitals.exporter.sample.SamplingPlan;
 import dev.gpuvitals.exporter.sample.SourceDownException;
 import dev.gpuvitals.exporter.sample.SourceEvent.Down;
@@ -33,14 +32,18 @@ final class SamplingLoop {
     /** Returns why this worker has to end. */
     Down run() throws InterruptedException {
         try {
-            return sample(attach());
+            Attachment attachment = attach();
+            SamplingPlan plan = plans.take();
+            while (true) {
+                plan = follow(plan, attachment);
+            }
         } catch (SourceDownException down) {
             return down.event();
         }
     }
 
     /** Waiting here spares a JVM's start for each attempt. */
-    private Sampler attach() throws SourceDownException, InterruptedException {
+    private Attachment attach() throws SourceDownException, InterruptedException {
         while (true) {
             try {
                 return attacher.attach();
@@ -55,23 +58,21 @@ final class SamplingLoop {
         }
     }
 
-    private Down sample(Sampler sampler) throws SourceDownException, InterruptedException {
-        SamplingPlan plan = plans.take();
-        long tick = 0;
-        long due = 0;
+    /** Polls by one plan until the next comes. */
+    private SamplingPlan follow(SamplingPlan plan, Attachment attachment)
+            throws SourceDownException, InterruptedException {
+        long tick = plan.tick().toNanos();
+        attachment.pollWith(plan);
+        long due = System.nanoTime() + tick;
         while (true) {
-            attacher.arm(plan != null);
-            if (plan != null) {
-                sampler.plan(plan);
-                tick = plan.tick().toNanos();
-                due = System.nanoTime();
+            SamplingPlan next = plans.poll(due - System.nanoTime(), TimeUnit.NANOSECONDS);
+            if (next != null) {
+                return next;
             }
-            sampler.poll();
-            watchdog.disarm();
+            attachment.poll();
             long now = System.nanoTime();
             // Missed ticks are not made up for, and a driver slower than the tick is not polled without a break.
             due = due + tick - now > 0 ? due + tick : now + tick / 2;
-            plan = plans.poll(due - now, TimeUnit.NANOSECONDS);
         }
     }
 }

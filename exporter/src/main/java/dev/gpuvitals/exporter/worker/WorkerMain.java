@@ -7,8 +7,10 @@ import dev.gpuvitals.exporter.sample.SamplingPlan;
 import dev.gpuvitals.exporter.sample.SourceEvent.Down;
 import dev.gpuvitals.exporter.source.Deadlines;
 import dev.gpuvitals.exporter.source.SourceSettings;
+import dev.gpuvitals.health.host.HostRoot;
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
@@ -45,7 +47,9 @@ public final class WorkerMain {
     }
 
     private void run(SourceSettings settings) {
-        Attacher attacher = new Attacher(settings, watchdog, deadlines);
+        LibrarySearch libraries = new LibrarySearch(
+                System.getenv().getOrDefault("LD_LIBRARY_PATH", ""), settings.host(), new HostRoot(Path.of("/")));
+        Attacher attacher = new Attacher(settings, libraries, pipe, watchdog, deadlines);
         start("heartbeat", this::beat);
         start("sampler", new SamplingLoop(attacher, plans, pipe, watchdog, deadlines)::run);
         try (DataInputStream in = new DataInputStream(System.in)) {

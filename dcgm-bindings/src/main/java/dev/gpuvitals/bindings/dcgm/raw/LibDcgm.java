@@ -83,10 +83,22 @@ public final class LibDcgm {
     public native int dcgmUpdateAllFields(long handle, int wait);
 
     public native int dcgmEntitiesGetLatestValues(
-            long handle, ByteBuffer entities, int entityCount, ByteBuffer fields, int fieldCount, int flags, ByteBuffer values);
+            long handle,
+            ByteBuffer entities,
+            int entityCount,
+            ByteBuffer fields,
+            int fieldCount,
+            int flags,
+            ByteBuffer values);
 
     public native int dcgmGetValuesSince_v2(
-            long handle, long group, long fieldGroup, long since, long[] next, ValuesCallback callback, @Nullable Pointer user);
+            long handle,
+            long group,
+            long fieldGroup,
+            long since,
+            long[] next,
+            ValuesCallback callback,
+            @Nullable Pointer user);
 
     public native int dcgmProfGetSupportedMetricGroups(long handle, ByteBuffer groups);
 

@@ -51,12 +51,15 @@ final class Cohort {
     }
 
     static Cohort[] of(Dcgm dcgm, List<Member> all, Outlet outlet, Pulse pulse, XidFeed xids) {
-        List<Integer> divided = all.stream().filter(Member::isMig).map(Member::gpu).distinct().toList();
+        List<Integer> divided =
+                all.stream().filter(Member::isMig).map(Member::gpu).distinct().toList();
         Map<Likeness, List<Integer>> alike = new LinkedHashMap<>();
         for (int i = 0; i < all.size(); i++) {
             Member member = all.get(i);
             String model = member.entity().board().map(Entity.Gpu::model).orElse("");
-            alike.computeIfAbsent(new Likeness(member.family(), model, divided.contains(member.gpu())), key -> new ArrayList<>())
+            alike.computeIfAbsent(
+                            new Likeness(member.family(), model, divided.contains(member.gpu())),
+                            key -> new ArrayList<>())
                     .add(i);
         }
         return alike.values().stream()

@@ -169,7 +169,8 @@ public final class DcgmSampler implements Sampler {
             if (!discovery.nameless().isEmpty()) {
                 note += "; the driver does not answer for GPU " + discovery.nameless();
             }
-            sink.event(new SourceEvent.Discovered(SourceKind.DCGM, note, members.stream().map(Member::entity).toList()));
+            sink.event(new SourceEvent.Discovered(
+                    SourceKind.DCGM, note, members.stream().map(Member::entity).toList()));
         }
     }
 }

@@ -27,7 +27,8 @@ record Demand(SamplingPlan plan, boolean embedded) {
         Map<Integer, Duration> fields = new HashMap<>(plan.fields());
         fields.put(FieldIds.XID_ERRORS, tick());
         fields.merge(Pulse.FIELD, max(tick(), Duration.ofSeconds(1)), Demand::min);
-        fields.keySet().removeIf(id -> FieldCatalog.byId(id).filter(family::reads).isEmpty());
+        fields.keySet()
+                .removeIf(id -> FieldCatalog.byId(id).filter(family::reads).isEmpty());
         return fields;
     }
 

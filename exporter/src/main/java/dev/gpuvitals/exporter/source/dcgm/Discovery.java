@@ -62,7 +62,8 @@ final class Discovery {
         if (wanted.contains(Family.CPU)) {
             members.addAll(cpus.refresh(this::listCpus));
         }
-        members.removeIf(member -> member.family() != Family.GPU && !member.isMig() && !wanted.contains(member.family()));
+        members.removeIf(
+                member -> member.family() != Family.GPU && !member.isMig() && !wanted.contains(member.family()));
         return members;
     }
 
@@ -87,7 +88,9 @@ final class Discovery {
         try {
             Topology.Identity names = dcgm.topology().identity(id);
             if (!names.uuid().isEmpty()) {
-                int minor = (int) dcgm.values().liveLong(EntityId.gpu(id), FieldIds.MINOR_NUMBER).orElse(-1);
+                int minor = (int) dcgm.values()
+                        .liveLong(EntityId.gpu(id), FieldIds.MINOR_NUMBER)
+                        .orElse(-1);
                 gpus.put(id, new Entity.Gpu(id, names.uuid(), names.pciBusId(), names.model(), minor));
             }
         } catch (DcgmException failure) {
@@ -116,10 +119,12 @@ final class Discovery {
             Entity.GpuInstance parent = parents.get(mig.parent());
             if (mig.entity().kind() == EntityId.Kind.COMPUTE_INSTANCE && parent != null) {
                 String uuid = dcgm.values().liveText(mig.entity(), FieldIds.UUID);
-                members.add(new Member(new Entity.ComputeInstance(mig.entity().id(), parent, mig.nvmlId(), uuid), mig.entity()));
+                members.add(new Member(
+                        new Entity.ComputeInstance(mig.entity().id(), parent, mig.nvmlId(), uuid), mig.entity()));
             }
         }
-        boolean named = parents.values().stream().noneMatch(instance -> instance.profile().isEmpty());
+        boolean named = parents.values().stream()
+                .noneMatch(instance -> instance.profile().isEmpty());
         namedLayout = named ? layout : List.of();
         return members;
     }

@@ -111,7 +111,8 @@ final class FieldWatches {
             boolean denied = failure.kind() == DcgmException.Kind.NOT_PERMITTED;
             fields.forEach(id -> refusals.put(id, denied ? SampleBatch.NOT_PERMITTED : SampleBatch.UNSUPPORTED));
             fields.forEach(watched::remove);
-            System.err.println("Cannot watch " + fields + " on " + members.get(0).family() + ": " + failure.getMessage());
+            System.err.println(
+                    "Cannot watch " + fields + " on " + members.get(0).family() + ": " + failure.getMessage());
             return false;
         }
     }

@@ -29,7 +29,10 @@ final class HealthFeed {
 
     /** A discovery voids what was reported. The watch goes on if it can, since DCGM judges by its history. */
     void follow(List<Member> members) {
-        List<EntityId> next = members.stream().filter(member -> member.family() == Family.GPU).map(Member::id).toList();
+        List<EntityId> next = members.stream()
+                .filter(member -> member.family() == Family.GPU)
+                .map(Member::id)
+                .toList();
         if (watch != null && !next.equals(gpus)) {
             watch.close();
             watch = null;

@@ -51,7 +51,10 @@ final class Pulse {
 
     /** The GPUs come first among the members. */
     void follow(List<Member> members) {
-        gpus = members.stream().filter(member -> member.family() == Family.GPU).map(Member::id).toList();
+        gpus = members.stream()
+                .filter(member -> member.family() == Family.GPU)
+                .map(Member::id)
+                .toList();
         blank = new boolean[gpus.size()];
         lost = new boolean[gpus.size()];
     }
@@ -120,7 +123,8 @@ final class Pulse {
         if (dcgm.isEmbedded() || newest == 0 || ageMicros() < patience.toNanos() / 2000) {
             throw new SourceDownException(Cause.FAILED, "DCGM has stopped sampling; was the clock set back?");
         }
-        throw new SourceDownException(Cause.DRIVER_HUNG, "nv-hostengine answers, but its call into the driver does not return");
+        throw new SourceDownException(
+                Cause.DRIVER_HUNG, "nv-hostengine answers, but its call into the driver does not return");
     }
 
     private void judgeBlanks() throws DcgmException, SourceDownException {

@@ -66,10 +66,16 @@ class DcgmSamplerTest {
     void announcesAndThenSendsOnlyWhatIsPlannedAndNew() throws Exception {
         embed(plan(POWER_USAGE, DRIVER_VERSION, XID_ERRORS), "gpus 2");
         assertThat(sink.events().get(0)).isInstanceOf(SourceEvent.Discovered.class);
-        assertThat(entities()).endsWith(new Entity.Gpu(1, "GPU-00000000-0000-0000-0000-000000000001", "00000000:1B:00.0", "NVIDIA Double", 1));
-        assertThat(sink.samples()).extracting(sample -> Double.longBitsToDouble(sample.bits())).containsExactly(100.5, 101.5);
+        assertThat(entities())
+                .endsWith(new Entity.Gpu(
+                        1, "GPU-00000000-0000-0000-0000-000000000001", "00000000:1B:00.0", "NVIDIA Double", 1));
+        assertThat(sink.samples())
+                .extracting(sample -> Double.longBitsToDouble(sample.bits()))
+                .containsExactly(100.5, 101.5);
         assertThat(sink.events(SourceEvent.Text.class))
-                .containsExactly(new SourceEvent.Text(0, DRIVER_VERSION, "550.90.07"), new SourceEvent.Text(1, DRIVER_VERSION, "550.90.07"));
+                .containsExactly(
+                        new SourceEvent.Text(0, DRIVER_VERSION, "550.90.07"),
+                        new SourceEvent.Text(1, DRIVER_VERSION, "550.90.07"));
         sink.clear();
         sampler.poll();
         assertThat(sink.samples()).isEmpty();
@@ -122,7 +128,11 @@ class DcgmSamplerTest {
 
     @Test
     void aFieldThatIsRefusedOrUnknownOrABlobCostsOnlyItself() throws Exception {
-        embed(plan(GPU_TEMP, SM_CLOCK, 205, PROF_GR_ENGINE_ACTIVE, PROF_PIPE_TENSOR_ACTIVE), "gpus 1", "profiling partial", "denied 100");
+        embed(
+                plan(GPU_TEMP, SM_CLOCK, 205, PROF_GR_ENGINE_ACTIVE, PROF_PIPE_TENSOR_ACTIVE),
+                "gpus 1",
+                "profiling partial",
+                "denied 100");
         step(1);
         assertThat(kinds(GPU_TEMP)).containsOnly(LONG);
         assertThat(kinds(SM_CLOCK)).containsExactly(NOT_PERMITTED);
@@ -139,7 +149,11 @@ class DcgmSamplerTest {
         world("mig 1 2", "xid 1 0 48 5", "xid 1 0 13 20", "xid 1 0 13 21", "xid 4 7 94 22");
         step(1);
         assertThat(sink.events(SourceEvent.Xid.class))
-                .containsExactly(new SourceEvent.Xid(0, 48, 5), new SourceEvent.Xid(0, 13, 20), new SourceEvent.Xid(0, 13, 21), new SourceEvent.Xid(1, 94, 22));
+                .containsExactly(
+                        new SourceEvent.Xid(0, 48, 5),
+                        new SourceEvent.Xid(0, 13, 20),
+                        new SourceEvent.Xid(0, 13, 21),
+                        new SourceEvent.Xid(1, 94, 22));
     }
 
     @Test
@@ -149,7 +163,8 @@ class DcgmSamplerTest {
         world("gpus 2", "lost 1");
         step(1);
         assertThat(kinds(GPU_TEMP)).containsExactly(LONG, BLANK);
-        assertThat(sink.events()).containsExactly(new SourceEvent.Text(1, DRIVER_VERSION, ""), new SourceEvent.GpuLost(1, true));
+        assertThat(sink.events())
+                .containsExactly(new SourceEvent.Text(1, DRIVER_VERSION, ""), new SourceEvent.GpuLost(1, true));
         world("gpus 2", "lost 0", "lost 1");
         step(10);
         world("gpus 2");
@@ -175,7 +190,10 @@ class DcgmSamplerTest {
         world("gpus 2", "mig 1 1");
         step(1);
         var instance = new Entity.GpuInstance(7, (Entity.Gpu) entities().get(1), 7, "1g.10gb");
-        assertThat(entities()).endsWith(instance, new Entity.ComputeInstance(7, instance, 0, "MIG-00000000-0000-0000-0000-000000000007"));
+        assertThat(entities())
+                .endsWith(
+                        instance,
+                        new Entity.ComputeInstance(7, instance, 0, "MIG-00000000-0000-0000-0000-000000000007"));
         assertThat(valuesByEntity(GPU_TEMP)).isEqualTo(Map.of(0, 40L, 1, 41L, 2, 41L, 3, 41L));
         assertThat(valuesByEntity(FB_USED)).isEqualTo(Map.of(0, 1000L, 1, 1001L, 2, 4007L, 3, 5007L));
         world("gpus 2");
@@ -214,10 +232,14 @@ class DcgmSamplerTest {
         step(2);
         assertThat(sink.events(SourceEvent.Watches.class))
                 .extracting(SourceEvent.Watches::complaints)
-                .containsExactly(List.of(new SourceEvent.Watch(3, "PCIE", false, "DCGM_FR_PCI_REPLAY_RATE", "GPU 3 is unwell")), List.of());
-        assertThat(sink.events(SourceEvent.PeerLinks.class)).singleElement().satisfies(peers -> assertThat(peers.links())
-                .hasSize(56)
-                .contains(new SourceEvent.PeerLink(0, 1, 0), new SourceEvent.PeerLink(0, 7, 3)));
+                .containsExactly(
+                        List.of(new SourceEvent.Watch(3, "PCIE", false, "DCGM_FR_PCI_REPLAY_RATE", "GPU 3 is unwell")),
+                        List.of());
+        assertThat(sink.events(SourceEvent.PeerLinks.class))
+                .singleElement()
+                .satisfies(peers -> assertThat(peers.links())
+                        .hasSize(56)
+                        .contains(new SourceEvent.PeerLink(0, 1, 0), new SourceEvent.PeerLink(0, 7, 3)));
     }
 
     @Test
@@ -278,7 +300,9 @@ class DcgmSamplerTest {
 
     @Test
     void noGpuIsNoDriver() {
-        assertThat(catchThrowableOfType(SourceDownException.class, () -> embed(plan(GPU_TEMP), "gpus 0")).event().cause())
+        assertThat(catchThrowableOfType(SourceDownException.class, () -> embed(plan(GPU_TEMP), "gpus 0"))
+                        .event()
+                        .cause())
                 .isEqualTo(Cause.NO_DRIVER);
     }
 
@@ -296,7 +320,11 @@ class DcgmSamplerTest {
 
     private void start(SamplingPlan plan) throws SourceDownException {
         sampler = new DcgmSampler(
-                dcgm, sink, Duration.ofSeconds(15), () -> elapsed.toNanos(), () -> Instant.now().plus(elapsed).plus(clockStep));
+                dcgm,
+                sink,
+                Duration.ofSeconds(15),
+                () -> elapsed.toNanos(),
+                () -> Instant.now().plus(elapsed).plus(clockStep));
         sampler.plan(plan);
         sampler.poll();
     }

@@ -1,0 +1,78 @@
+package dev.gpuvitals.exporter.worker;
+
+import dev.gpuvitals.exporter.sample.Sampler;
+import dev.gpuvitals.exporter.sample.SamplingPlan;
+import dev.gpuvitals.exporter.sample.SourceDownException;
+import dev.gpuvitals.exporter.sample.SourceEvent.Cause;
+import dev.gpuvitals.exporter.source.Deadlines;
+import java.time.Duration;
+
+/** An open sampler under its deadlines. It is never closed: the process ends instead. The sampling thread owns it. */
+final class Attachment {
+    private final Sampler sampler;
+    private final Companions companions;
+    private final KernelModule module;
+    private final Watchdog watchdog;
+    private final Limits limits;
+    private boolean polled;
+    private long nextModuleCheck = System.nanoTime();
+
+    /** How long a poll and a change of plan may take, and who is to blame if they take longer. */
+    record Limits(Cause blame, String subject, Duration poll, Duration replan, Duration moduleCheck) {
+        static Limits local(Deadlines deadlines) {
+            return new Limits(
+                    Cause.DRIVER_HUNG,
+                    "the driver",
+                    deadlines.driverCall(),
+                    deadlines.driverStart(),
+                    deadlines.poll().dividedBy(3));
+        }
+
+        static Limits remote(Deadlines deadlines) {
+            return new Limits(
+                    Cause.ENGINE_UNREACHABLE,
+                    "nv-hostengine",
+                    deadlines.poll(),
+                    deadlines.engineSetUp(),
+                    deadlines.poll().dividedBy(3));
+        }
+    }
+
+    Attachment(Sampler sampler, Companions companions, KernelModule module, Watchdog watchdog, Limits limits) {
+        this.sampler = sampler;
+        this.companions = companions;
+        this.module = module;
+        this.watchdog = watchdog;
+        this.limits = limits;
+    }
+
+    /** Takes a plan and polls at once. The first time, the deadline of the attach is still running. */
+    void pollWith(SamplingPlan plan) throws SourceDownException {
+        if (polled) {
+            watchdog.arm(limits.blame(), limits.subject(), limits.replan());
+        }
+        sampler.plan(plan);
+        companions.plan(plan);
+        finishPoll();
+    }
+
+    void poll() throws SourceDownException {
+        watchdog.arm(limits.blame(), limits.subject(), limits.poll());
+        finishPoll();
+    }
+
+    private void finishPoll() throws SourceDownException {
+        sampler.poll();
+        polled = true;
+        long now = System.nanoTime();
+        if (now - nextModuleCheck >= 0) {
+            nextModuleCheck = now + limits.moduleCheck().toNanos();
+            watchdog.arm(Cause.FAILED, "the host's file system", limits.poll());
+            module.requireUnchanged();
+            if (companions.isDcgmWorthAnotherTry()) {
+                throw new SourceDownException(Cause.FAILED, "a lost GPU is back, so the worker starts over with DCGM");
+            }
+        }
+        watchdog.disarm();
+    }
+}

@@ -1,0 +1,130 @@
+package dev.gpuvitals.exporter.source;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.gpuvitals.exporter.sample.SampleWriter;
+import dev.gpuvitals.exporter.sample.SamplingPlan;
+import dev.gpuvitals.exporter.sample.SourceEvent;
+import dev.gpuvitals.exporter.sample.SourceEvent.Cause;
+import dev.gpuvitals.exporter.sample.SourceEvent.Down;
+import dev.gpuvitals.exporter.sample.SourceKind;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.logging.Handler;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** What no real process can be made to show, or shows too slowly. */
+class SupervisorTest {
+    private static final SourceEvent UP = new SourceEvent.Discovered(SourceKind.DCGM, "", List.of());
+
+    private final RecordingSink sink = new RecordingSink();
+    private final Relay relay = new Relay(sink);
+
+    @Test
+    void noWorkerStartsBesideOneThatOutlivesSigkill() throws InterruptedException {
+        CountDownLatch kernelLetsGo = new CountDownLatch(1);
+        AtomicInteger launches = new AtomicInteger();
+        Orders orders = new Orders();
+        Supervisor.Launcher launcher = () -> new StuckWorker(launches.incrementAndGet(), kernelLetsGo);
+        new Thread(new Supervisor(launcher, orders, relay, new Deadlines(Duration.ofMillis(20)))).start();
+        try {
+            await().until(() -> sink.events(Down.class).stream().anyMatch(down -> down.cause() == Cause.DRIVER_HUNG));
+            assertThat(launches).hasValue(1);
+            assertThat(orders.awaitNoWorker(Duration.ZERO)).isFalse();
+            kernelLetsGo.countDown();
+            await().until(() -> launches.get() > 1);
+        } finally {
+            orders.close();
+        }
+    }
+
+    @Test
+    void pausesDoubleUpToALimit() {
+        Backoff backoff = new Backoff(new Deadlines(Duration.ofSeconds(10)));
+        assertThat(Stream.generate(backoff::next).limit(8).map(Duration::toMillis))
+                .containsExactly(500L, 1000L, 2000L, 4000L, 8000L, 16_000L, 30_000L, 30_000L);
+        backoff.reset();
+        assertThat(backoff.next()).hasMillis(500);
+    }
+
+    @Test
+    void aDismissedWorkerIsHeardOnlyForXidsThatAreNew() {
+        SourceEvent first = new SourceEvent.Xid(0, 48, 1);
+        SourceEvent second = new SourceEvent.Xid(0, 48, 2);
+        Down released = new Down(Cause.RELEASED, "an upgrade");
+        List.of(UP, first).forEach(relay::event);
+        relay.dismiss(released);
+        List.of(UP, first, second, new SourceEvent.GpuLost(0, true)).forEach(relay::event);
+        SampleWriter late = new SampleWriter(relay, false);
+        late.addLong(0, 150, 1, 40);
+        late.flush();
+        assertThat(sink.events()).containsExactly(UP, first, released, second);
+        assertThat(sink.samples()).isEmpty();
+    }
+
+    @Test
+    void aCrashLoopIsLoggedOnceUntilAWorkerLasts() {
+        List<String> logged = new ArrayList<>();
+        Logger logger = Logger.getLogger(Relay.class.getName());
+        Handler handler = new Handler() {
+            @Override
+            public void publish(LogRecord line) {
+                logged.add(line.getMessage());
+            }
+
+            @Override
+            public void flush() {}
+
+            @Override
+            public void close() {}
+        };
+        logger.addHandler(handler);
+        for (int i = 0; i < 10; i++) {
+            if (i == 9) {
+                relay.settle();
+            }
+            relay.event(UP);
+            relay.event(new Down(Cause.FAILED, "a crash"));
+        }
+        logger.removeHandler(handler);
+        assertThat(logged).filteredOn(line -> line.contains("a crash")).hasSize(2);
+        assertThat(sink.events()).hasSize(20);
+    }
+
+    private record StuckWorker(long pid, CountDownLatch exit) implements Worker {
+        @Override
+        public long frames() {
+            return 1;
+        }
+
+        @Override
+        public boolean hasEnded() {
+            return false;
+        }
+
+        @Override
+        public Optional<String> obituary() {
+            return Optional.empty();
+        }
+
+        @Override
+        public void send(SamplingPlan plan) {}
+
+        @Override
+        public void kill() {}
+
+        @Override
+        public boolean awaitExit(Duration time) throws InterruptedException {
+            return exit.await(time.toNanos(), TimeUnit.NANOSECONDS);
+        }
+    }
+}
