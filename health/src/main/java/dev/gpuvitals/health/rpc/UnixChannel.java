@@ -1,7 +1,6 @@
 package dev.gpuvitals.health.rpc;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.gpuvitals.health.host.ShortPath;
 import io.grpc.Channel;
 import io.grpc.InsecureChannelCredentials;
 import io.grpc.ManagedChannel;
@@ -16,9 +15,8 @@ import io.grpc.netty.shaded.io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.UnixDomainSocketAddress;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.TimeUnit;
 
 /**
  * A gRPC channel to a unix socket. All channels share one daemon thread, made on first use, which also runs their
@@ -28,15 +26,12 @@ import org.jspecify.annotations.Nullable;
  * to two minutes after its server is back.
  */
 public final class UnixChannel implements AutoCloseable {
-    /** {@code sun_path} holds 108 bytes, of which the JDK uses 106. */
-    private static final int MAX_ADDRESS_BYTES = 106;
-
     private final ManagedChannel channel;
-    private final @Nullable Path shortcut;
+    private final ShortPath address;
 
-    private UnixChannel(ManagedChannel channel, @Nullable Path shortcut) {
+    private UnixChannel(ManagedChannel channel, ShortPath address) {
         this.channel = channel;
-        this.shortcut = shortcut;
+        this.address = address;
     }
 
     /**
@@ -46,10 +41,9 @@ public final class UnixChannel implements AutoCloseable {
      * @param maxReplyBytes a longer reply fails with {@code RESOURCE_EXHAUSTED}
      */
     public static UnixChannel open(Path socket, int maxReplyBytes) throws IOException {
-        Path shortcut = socket.toString().getBytes(UTF_8).length > MAX_ADDRESS_BYTES ? shortcutTo(socket) : null;
+        ShortPath address = ShortPath.to(socket);
         ManagedChannel channel = NettyChannelBuilder.forAddress(
-                        UnixDomainSocketAddress.of(shortcut == null ? socket : shortcut),
-                        InsecureChannelCredentials.create())
+                        UnixDomainSocketAddress.of(address.path()), InsecureChannelCredentials.create())
                 .channelType(NioDomainSocketChannel.class, UnixDomainSocketAddress.class)
                 .eventLoopGroup(Loop.GROUP)
                 .withOption(ChannelOption.ALLOCATOR, Loop.BUFFERS)
@@ -58,9 +52,12 @@ public final class UnixChannel implements AutoCloseable {
                 .directExecutor()
                 .offloadExecutor(Runnable::run)
                 .disableRetry()
+                // A fixed window spares the pings that measure bandwidth, and 30 days turns the idle timer off.
+                .flowControlWindow(NettyChannelBuilder.DEFAULT_FLOW_CONTROL_WINDOW)
+                .idleTimeout(30, TimeUnit.DAYS)
                 .maxInboundMessageSize(maxReplyBytes)
                 .build();
-        return new UnixChannel(channel, shortcut);
+        return new UnixChannel(channel, address);
     }
 
     public Channel channel() {
@@ -71,20 +68,11 @@ public final class UnixChannel implements AutoCloseable {
     @Override
     public void close() {
         channel.shutdownNow();
-        if (shortcut != null) {
-            try {
-                Files.deleteIfExists(shortcut);
-                Files.deleteIfExists(shortcut.getParent());
-            } catch (IOException failure) {
-                throw new UncheckedIOException(failure);
-            }
+        try {
+            address.close();
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
         }
-    }
-
-    /** The length limit is on the name given to {@code connect}, which follows symlinks. */
-    private static Path shortcutTo(Path socket) throws IOException {
-        Path folder = Files.createTempDirectory("gpu-vitals");
-        return Files.createSymbolicLink(folder.resolve("s"), socket.toAbsolutePath());
     }
 
     /** The JDK's own unix sockets need no native library unpacked, and unpooled buffers reserve no arena. */

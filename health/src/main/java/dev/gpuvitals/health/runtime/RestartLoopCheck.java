@@ -77,6 +77,12 @@ final class RestartLoopCheck implements Check {
                 unexplained(node, runtime, pulse.map(Pulse::restarts).orElse(List.of()));
         boolean logged = isLooping(node, down);
         looping = logged || seen.size() >= LOOP;
+        if (!looping
+                && down
+                && node.mode() == Observation.Mode.CONTINUOUS
+                && pulse.flatMap(Pulse::lastAnswer).isEmpty()) {
+            return new Outcome.Unknown(runtime.label() + " has not answered since the agent started");
+        }
         if (!looping) {
             return new Outcome.Passed(runtime.label() + " is not restarting repeatedly");
         }

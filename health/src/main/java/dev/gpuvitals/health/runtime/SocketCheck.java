@@ -3,6 +3,8 @@ package dev.gpuvitals.health.runtime;
 import dev.gpuvitals.health.check.Check;
 import dev.gpuvitals.health.check.Observation;
 import dev.gpuvitals.health.check.Outcome;
+import dev.gpuvitals.health.fact.HostFacts;
+import dev.gpuvitals.health.host.Boot;
 import dev.gpuvitals.health.model.ConditionType;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Reason;
@@ -17,6 +19,9 @@ import java.util.List;
 final class SocketCheck implements Check, AutoCloseable {
     private static final Spec SPEC =
             new Spec("runtime-socket", ConditionType.RUNTIME, Duration.ofSeconds(2), Duration.ZERO);
+
+    /** An agent that systemd starts can be up well before the runtime is. */
+    private static final Duration BOOTING = Duration.ofMinutes(3);
 
     private final RuntimeLocator locator;
     private final RuntimeWatch watch;
@@ -54,6 +59,14 @@ final class SocketCheck implements Check, AutoCloseable {
             // Before a first answer nothing proves that a fault from before our own start is over.
             String waiting = runtime.label() + " is not answering, but is within its grace";
             return pulse.lastAnswer().isPresent() ? new Outcome.Passed(waiting) : new Outcome.Unknown(waiting);
+        }
+        Instant booting = node.now().minus(BOOTING);
+        if (pulse.lastAnswer().isEmpty()
+                && node.get(HostFacts.BOOT)
+                        .map(Boot::at)
+                        .filter(booting::isBefore)
+                        .isPresent()) {
+            return new Outcome.Unknown(runtime.label() + " is not answering yet, but the node has only just booted");
         }
         return Outcome.failed(finding(node, runtime, pulse, ((CriProbe.Silence) pulse.reply()).cause()));
     }

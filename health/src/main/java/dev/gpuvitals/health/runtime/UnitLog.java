@@ -24,16 +24,21 @@ record UnitLog(Journalctl journalctl) {
             List.of("/var/log/syslog", "/var/log/messages", "/var/log/daemon.log");
     private static final long ZONE_STEP_SECONDS = 900;
 
+    /** Where a bundle holds what journalctl printed. */
+    private static final String BUNDLED_JOURNAL = "/var/log/gpu-vitals-journal.log";
+
     /** The logs repeat each other, so the one with the latest and longest story is taken. */
     UnitHistory read(Observation node, Flavor flavor) throws IOException {
         HostRoot host = node.host();
         Instant now = node.get(HostFacts.MOMENT);
         Instant boot = node.get(HostFacts.BOOT).map(Boot::at).orElse(Instant.EPOCH);
         List<UnitHistory> found = new ArrayList<>();
-        if (node.mode() != Observation.Mode.OFFLINE) {
-            journalctl
-                    .read(host, flavor.units())
-                    .ifPresent(log -> found.add(UnitLogParser.parse(log, flavor, ZoneOffset.UTC, boot, now)));
+        Optional<String> journal = node.mode() == Observation.Mode.OFFLINE
+                ? tail(host, BUNDLED_JOURNAL)
+                : journalctl.read(host, flavor.units());
+        if (journal.isPresent()) {
+            host.keepForBundle(BUNDLED_JOURNAL, journal.get());
+            found.add(UnitLogParser.parse(journal.get(), flavor, ZoneOffset.UTC, boot, now));
         }
         for (String file : SYSLOG_FILES) {
             Optional<String> log = tail(host, file);

@@ -70,6 +70,15 @@ class SocketCheckTest {
     }
 
     @Test
+    void aRuntimeMayComeUpLateInABoot() throws IOException {
+        rig.host.files().write("/proc/stat", "btime " + rig.now().getEpochSecond() + "\n");
+        rig.reply = RuntimeRig.DOWN;
+        assertThat(rig.probeFor(170)).isInstanceOf(Outcome.Unknown.class);
+        assertThat(rig.run("runtime-restarts")).isInstanceOf(Outcome.Unknown.class);
+        RuntimeRig.finding(rig.probeFor(12), Reason.RUNTIME_UNREACHABLE);
+    }
+
+    @Test
     void offlineNothingIsContacted() throws IOException {
         rig.mode = Observation.Mode.OFFLINE;
         assertThat(rig.run("runtime-socket")).isInstanceOf(Outcome.Skipped.class);

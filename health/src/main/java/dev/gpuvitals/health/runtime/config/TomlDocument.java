@@ -17,8 +17,10 @@ final class TomlDocument {
     private TomlDocument() {}
 
     static Setting parse(String file, String text) throws Refusal {
+        // The parser of containerd 1.x takes a lone carriage return for a line end.
+        String lines = text.replaceAll("\r(?!\n)", "\n");
         TomlParseResult result = Toml.parse(
-                text.startsWith("\uFEFF") ? text.substring(1) : text,
+                lines.startsWith("\uFEFF") ? lines.substring(1) : lines,
                 TomlParseOptions.sourceless().withMaxNestingDepth(Setting.MAX_DEPTH));
         if (result.hasErrors()) {
             TomlParseError error = result.errors().get(0);

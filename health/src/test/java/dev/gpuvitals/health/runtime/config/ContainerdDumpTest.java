@@ -122,7 +122,7 @@ class ContainerdDumpTest {
                                         + random.nextInt(9) + "'\n"));
             }
         }
-        return text.toString().replace("\n", pick(random, "\n", "\n", "\r\n"));
+        return text.toString().replace("\n", pick(random, "\n", "\n", "\r\n", "\r"));
     }
 
     private static String pick(Random random, String... choices) {
