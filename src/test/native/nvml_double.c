@@ -9,6 +9,7 @@
  *   temp G CELSIUS                           fabric G N       the fabric's state; 4 is "done, and failed"
  *   mig G N          N MIG devices, of 3     processes G N    N compute processes; the first also draws
  *   xid G CODE       each line is one event  traffic G KIB    each NVLink's counters
+ *   echo G 1         a batched field reads as its own id plus 1000 times its scope, not as on a healthy GPU
  *   trace -1 1       appends each call on a GPU to nvml.trace
  */
 #define _GNU_SOURCE
@@ -151,15 +152,15 @@ int nvmlDeviceGetP2PStatus(device d, device peer, int capability, unsigned *out)
     return capability == 2 ? OK : INVALID;
 }
 
-/* Unless noted, a field's value is its own id plus 1000 times its scope, so a test can tell which was asked for. */
 int nvmlDeviceGetFieldValues(device d, int count, void *out) {
     ENTER(d);
     struct { unsigned id, scope; long long time, latency; int type, code; union { unsigned narrow; u64 wide; }; } *f = out;
+    long echo = setting("echo", gpu_of(d), 0);
     for (; count-- > 0; f++) {
         f->code = f->id == 31 ? UNSUPPORTED : OK;
         f->type = 1;
         f->wide = ~0ull;
-        f->narrow = f->id + 1000 * f->scope;
+        f->narrow = echo ? f->id + 1000 * f->scope : f->id == 82 ? 45 : f->id <= 2 || f->id == 165;
         if (f->id == 186) f->narrow = setting("power", gpu_of(d), 120250);
         if (f->id == 83) f->type = 3, f->wide = 1ull << 40;
         if (f->id == 138 || f->id == 139)

@@ -8,6 +8,7 @@ import java.util.Objects;
 
 /** The numbers from the latest read. One thread reuses it, and reading into it allocates nothing. */
 public final class Answer {
+    private static final int GRAPHICS = 0;
     private static final int SM = 1;
     private static final int MEMORY = 2;
     private static final int VIDEO = 3;
@@ -61,7 +62,7 @@ public final class Answer {
             case MAX_SM_CLOCK -> one(nvmlDeviceGetMaxClockInfo(device, SM, ints));
             case MAX_MEMORY_CLOCK -> one(nvmlDeviceGetMaxClockInfo(device, MEMORY, ints));
             case MAX_VIDEO_CLOCK -> one(nvmlDeviceGetMaxClockInfo(device, VIDEO, ints));
-            case APPLICATION_SM_CLOCK -> one(nvmlDeviceGetApplicationsClock(device, SM, ints));
+            case APPLICATION_SM_CLOCK -> one(nvmlDeviceGetApplicationsClock(device, GRAPHICS, ints));
             case APPLICATION_MEMORY_CLOCK -> one(nvmlDeviceGetApplicationsClock(device, MEMORY, ints));
             case CLOCK_EVENT_REASONS -> filled(nvmlDeviceGetCurrentClocksEventReasons(device, values), 1);
             case PERFORMANCE_STATE -> one(nvmlDeviceGetPerformanceState(device, ints));

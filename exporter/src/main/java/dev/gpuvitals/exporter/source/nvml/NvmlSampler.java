@@ -17,7 +17,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.LongSupplier;
-import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +33,7 @@ public final class NvmlSampler implements Sampler {
     private final Nvml nvml;
     private final SampleSink sink;
     private final SampleWriter writer;
-    private final UnaryOperator<List<Entity>> roster;
+    private final KernelRoster roster;
     private final LongSupplier clock;
     private final String note;
     private final Crew crew = new Crew("nvml");
@@ -46,17 +45,11 @@ public final class NvmlSampler implements Sampler {
     private @Nullable SamplingPlan plan;
     private boolean polled;
 
-    private NvmlSampler(
-            Nvml nvml,
-            int count,
-            String version,
-            UnaryOperator<List<Entity>> roster,
-            SampleSink sink,
-            LongSupplier clock) {
+    private NvmlSampler(Nvml nvml, int count, String version, HostRoot host, SampleSink sink, LongSupplier clock) {
         this.nvml = nvml;
         this.sink = sink;
         this.writer = new SampleWriter(sink, false);
-        this.roster = roster;
+        this.roster = new KernelRoster(host);
         this.clock = clock;
         this.xids = XidTask.open(nvml);
         this.peers = new PeerTask(nvml);
@@ -69,24 +62,19 @@ public final class NvmlSampler implements Sampler {
         tasks.add(peers);
     }
 
-    /** Attaches to a library, given by its path or its name. */
-    public static NvmlSampler open(String libraryPath, SampleSink sink) throws SourceDownException {
-        return open(libraryPath, UnaryOperator.identity(), sink, Moment::steadyMillis);
-    }
-
-    /** The same, with a host that can tell the address of a GPU that is already lost. */
+    /** Attaches to a library, given by its path or its name. The host tells the address of a GPU already lost. */
     public static NvmlSampler open(String libraryPath, HostRoot host, SampleSink sink) throws SourceDownException {
-        return open(libraryPath, new KernelRoster(host)::complete, sink, Moment::steadyMillis);
+        return open(libraryPath, host, sink, Moment::steadyMillis);
     }
 
-    static NvmlSampler open(String libraryPath, UnaryOperator<List<Entity>> roster, SampleSink sink, LongSupplier clock)
+    static NvmlSampler open(String libraryPath, HostRoot host, SampleSink sink, LongSupplier clock)
             throws SourceDownException {
         Nvml nvml = null;
         try {
             nvml = Nvml.open(libraryPath);
             int count = nvml.deviceCount();
             if (count > 0) {
-                return new NvmlSampler(nvml, count, nvml.version(), roster, sink, clock);
+                return new NvmlSampler(nvml, count, nvml.version(), host, sink, clock);
             }
             nvml.close();
             throw new SourceDownException(Cause.NO_DRIVER, "NVML lists no GPU");
@@ -185,7 +173,7 @@ public final class NvmlSampler implements Sampler {
                 .map(entity -> ((Entity.Gpu) entity).id())
                 .toList();
         peers.forget();
-        sink.event(new SourceEvent.Discovered(SourceKind.NVML, note, roster.apply(entities)));
+        sink.event(new SourceEvent.Discovered(SourceKind.NVML, note, roster.complete(entities)));
     }
 
     /** With a call still in flight NVML is left as it is, for the end of the process to clean up. */

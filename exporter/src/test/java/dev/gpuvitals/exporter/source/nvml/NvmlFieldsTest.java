@@ -27,7 +27,7 @@ class NvmlFieldsTest {
 
     @BeforeEach
     void reset() {
-        driver.control();
+        driver.control("echo -1 1");
     }
 
     private static SamplerRig rig(int... fields) throws SourceDownException {

@@ -20,7 +20,7 @@ final class SamplerRig implements AutoCloseable {
     }
 
     SamplerRig(String library, Path host, SamplingPlan plan) throws SourceDownException {
-        sampler = NvmlSampler.open(library, new KernelRoster(new HostRoot(host))::complete, sink, () -> millis);
+        sampler = NvmlSampler.open(library, new HostRoot(host), sink, () -> millis);
         sampler.plan(plan);
     }
 
