@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A snapshot as lines that each stand alone, so damage costs only the lines that it touches. The cursor counts only
- * when every line is whole: after any damage the kernel log is read again, and no fault is forgotten.
+ * when every fault before it is whole; otherwise the kernel log is read again, so that none is forgotten.
  */
 public final class JournalFormat {
     /** Raised only for a change that an older release would misread; it skips names and types that it does not know. */
@@ -49,6 +49,7 @@ public final class JournalFormat {
         }
         lines.add(JournalLine.ofType("gpus").withAll("pci", new TreeSet<>(snapshot.gpus())));
         snapshot.faults().forEach(fault -> lines.add(line(fault)));
+lines.add(JournalLine.ofType("cursor").with("sequence", snapshot.cursor().sequence()).with("micros", snapshot.cursor().micros()).with("faults", snapshot.faults().size()));
         snapshot.standing()
                 .forEach((check, findings) -> findings.forEach(
                         finding -> lines.add(line("finding", finding).with("check", check))));
@@ -58,9 +59,7 @@ public final class JournalFormat {
                         .with("opened", incident.opened())
                         .with("closed", incident.closed())
                         .with("resolution", incident.resolution())));
-        lines.add(JournalLine.ofType("end")
-                .with("sequence", snapshot.cursor().sequence())
-                .with("micros", snapshot.cursor().micros()));
+        lines.add(JournalLine.ofType("end"));
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         for (JournalLine line : lines) {
             line.writeTo(out);
@@ -88,12 +87,13 @@ public final class JournalFormat {
             }
             from = to + 1;
         }
-        if (damage == null && parts.cursor == null) {
+        if (damage == null && !parts.ended) {
             damage = "it is cut short";
         }
-        KmsgCursor cursor = damage == null ? requireNonNull(parts.cursor) : KmsgCursor.START;
+        // Even a journal with no whole boot line shows that this is not the agent's first run.
+Snapshot.Boot boot = parts.boot == null && damage != null ? new Snapshot.Boot("", 0, Instant.EPOCH) : parts.boot;
         return new Decoded(
-                new Snapshot(parts.boot, cursor, parts.gpus, parts.faults, parts.standing, parts.incidents), damage);
+                new Snapshot(boot, parts.cursor, parts.gpus, parts.faults, parts.standing, parts.incidents), damage);
     }
 
     private static JournalLine line(LoggedFault fault) {
@@ -190,8 +190,8 @@ public final class JournalFormat {
     private static final class Parts {
         Snapshot.@Nullable Boot boot;
 
-        @Nullable
-        KmsgCursor cursor;
+        KmsgCursor cursor = KmsgCursor.START;
+ boolean ended;
 
         final Set<PciAddress> gpus = new HashSet<>();
         final List<LoggedFault> faults = new ArrayList<>();
@@ -210,7 +210,12 @@ public final class JournalFormat {
                     standing.computeIfAbsent(line.text("check"), check -> new ArrayList<>())
                             .add(finding(line));
                 case "incident" -> incidents.add(incident(line));
-                case "end" -> cursor = new KmsgCursor(line.number("sequence"), line.number("micros"));
+                case "cursor" -> {
+    if (line.number("faults") == faults.size()) {
+        cursor = new KmsgCursor(line.number("sequence"), line.number("micros"));
+    }
+}
+case "end" -> ended = true;
                 default -> {}
             }
         }

@@ -29,7 +29,10 @@ final class MonitorLoop implements AutoCloseable {
     /** The longest wait for the log's backlog, and for the samples that may prove a fault in it cured. */
     private static final Duration BACKLOG_WAIT = Duration.ofSeconds(20);
 
-    private final Setup setup;
+    /** A check that runs at least this often is cheap enough to run on a hint. */
+ private static final Duration QUICK = Duration.ofSeconds(10);
+
+ private final Setup setup;
     private final Supplier<Telemetry> telemetry;
     private final ClusterFacts cluster;
     private final SourceXids sourceXids;
@@ -106,7 +109,7 @@ final class MonitorLoop implements AutoCloseable {
     void recheck(Moment now) {
         long at = Math.max(now.micros(), nextRecheck);
         runner.hasten(
-                spec -> spec.condition() != ConditionType.RUNTIME && spec.condition() != ConditionType.DEGRADED, at);
+                spec -> spec.condition() != ConditionType.RUNTIME && spec.period().compareTo(QUICK) <= 0, at);
         if (at == now.micros()) {
             nextRecheck = at + SECOND / 2;
         }
@@ -181,7 +184,12 @@ final class MonitorLoop implements AutoCloseable {
 
     private void take(Check.Spec spec, Outcome outcome, Moment now) {
         CheckState state = health.state(spec.name());
-        news |= state.accept(outcome, now);
+        int before = state.findings().size();
+news |= state.accept(outcome, now);
+if (!firstRound && state.findings().size() != before) {
+    // Its cause or its effects may be waiting for a slower check.
+    runner.hasten(other -> !other.equals(spec), now.micros());
+}
         if (state.isUnsettled()) {
             runner.hasten(spec::equals, now.plus(CheckState.FIRST_HOLD).micros());
         }

@@ -49,7 +49,8 @@ record ThisBoot(String id, Moment start) {
             return saved;
         }
         IncidentBook book = new IncidentBook(saved.incidents());
-        book.update(List.of(), start.wall(), key -> "the node rebooted");
+        String why = earlier.id().isEmpty() ? "the journal does not say which boot it was in" : "the node rebooted";
+book.update(List.of(), start.wall(), key -> why);
         return new Snapshot(
                 new Snapshot.Boot(id, 0, Instant.EPOCH),
                 KmsgCursor.START,
