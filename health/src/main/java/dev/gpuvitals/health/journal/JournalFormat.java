@@ -1,6 +1,5 @@
 package dev.gpuvitals.health.journal;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.gpuvitals.health.kernel.KernelEvent;
@@ -49,7 +48,10 @@ public final class JournalFormat {
         }
         lines.add(JournalLine.ofType("gpus").withAll("pci", new TreeSet<>(snapshot.gpus())));
         snapshot.faults().forEach(fault -> lines.add(line(fault)));
-lines.add(JournalLine.ofType("cursor").with("sequence", snapshot.cursor().sequence()).with("micros", snapshot.cursor().micros()).with("faults", snapshot.faults().size()));
+        lines.add(JournalLine.ofType("cursor")
+                .with("sequence", snapshot.cursor().sequence())
+                .with("micros", snapshot.cursor().micros())
+                .with("faults", snapshot.faults().size()));
         snapshot.standing()
                 .forEach((check, findings) -> findings.forEach(
                         finding -> lines.add(line("finding", finding).with("check", check))));
@@ -91,7 +93,8 @@ lines.add(JournalLine.ofType("cursor").with("sequence", snapshot.cursor().sequen
             damage = "it is cut short";
         }
         // Even a journal with no whole boot line shows that this is not the agent's first run.
-Snapshot.Boot boot = parts.boot == null && damage != null ? new Snapshot.Boot("", 0, Instant.EPOCH) : parts.boot;
+        Snapshot.Boot boot =
+                parts.boot == null && damage != null ? new Snapshot.Boot("", 0, Instant.EPOCH) : parts.boot;
         return new Decoded(
                 new Snapshot(boot, parts.cursor, parts.gpus, parts.faults, parts.standing, parts.incidents), damage);
     }
@@ -191,7 +194,7 @@ Snapshot.Boot boot = parts.boot == null && damage != null ? new Snapshot.Boot(""
         Snapshot.@Nullable Boot boot;
 
         KmsgCursor cursor = KmsgCursor.START;
- boolean ended;
+        boolean ended;
 
         final Set<PciAddress> gpus = new HashSet<>();
         final List<LoggedFault> faults = new ArrayList<>();
@@ -211,11 +214,11 @@ Snapshot.Boot boot = parts.boot == null && damage != null ? new Snapshot.Boot(""
                             .add(finding(line));
                 case "incident" -> incidents.add(incident(line));
                 case "cursor" -> {
-    if (line.number("faults") == faults.size()) {
-        cursor = new KmsgCursor(line.number("sequence"), line.number("micros"));
-    }
-}
-case "end" -> ended = true;
+                    if (line.number("faults") == faults.size()) {
+                        cursor = new KmsgCursor(line.number("sequence"), line.number("micros"));
+                    }
+                }
+                case "end" -> ended = true;
                 default -> {}
             }
         }

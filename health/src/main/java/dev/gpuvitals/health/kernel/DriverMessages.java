@@ -2,6 +2,7 @@ package dev.gpuvitals.health.kernel;
 
 import dev.gpuvitals.health.kernel.KernelEvent.Kind;
 import dev.gpuvitals.health.model.PciAddress;
+import java.util.HexFormat;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -65,12 +66,23 @@ final class DriverMessages {
     }
 
     private static Optional<KernelEvent> event(Kind kind, int code, @Nullable String address, String text) {
-        PciAddress pci = address == null ? null : PciAddress.parse(address).orElseThrow();
+        if (address == null) {
+            return Optional.of(new KernelEvent(kind, code, null, text));
+        }
+        // The pattern has checked the form, and a storm brings too many records to match it twice.
+        int end = address.length();
+        PciAddress pci = new PciAddress(
+                HexFormat.fromHexDigits(address, 0, end - 6),
+                HexFormat.fromHexDigits(address, end - 5, end - 3),
+                HexFormat.fromHexDigits(address, end - 2, end));
         return Optional.of(new KernelEvent(kind, code, pci, text));
     }
 
     private static String oneLine(String message) {
         String text = message.length() > MAX_TEXT ? message.substring(0, MAX_TEXT) : message;
+        if (text.indexOf('\\') < 0 && text.indexOf('#') < 0 && text.indexOf('\n') < 0) {
+            return text.strip();
+        }
         return text.replace("\\x0a", "\n")
                 .replace("#012", "\n")
                 .replace("\\n", "\n")

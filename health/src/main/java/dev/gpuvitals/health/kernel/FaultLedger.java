@@ -123,7 +123,9 @@ public final class FaultLedger {
 
     /** Whether fresh samples would prove that some fault was cured by a later module load. */
     public boolean awaitsSamples() {
-        return faults.keySet().stream().anyMatch(key -> key.meaning().severity() != Severity.INFO && fault(key).reloaded() != null);
+        return faults.keySet().stream()
+                .anyMatch(key ->
+                        key.meaning().severity() != Severity.INFO && fault(key).reloaded() != null);
     }
 
     /** Releases faults that were followed by a module load and then by fresh samples, and tells whether any was. */

@@ -175,8 +175,12 @@ public final class KmsgReader implements AutoCloseable {
     }
 
     private void deliver(byte[] bytes, int count) throws InterruptedException {
-        for (KmsgEntry entry : decoder.decode(bytes, count, status.state() == State.FOLLOWING)) {
+        List<KmsgEntry> decoded = decoder.decode(bytes, count, status.state() == State.FOLLOWING);
+        // One read holds far fewer entries than the queue, so a full queue has always been announced.
+        for (KmsgEntry entry : decoded) {
             entries.put(entry);
+        }
+        if (!decoded.isEmpty()) {
             wake.run();
         }
         if (lost == 0 && decoder.lost() > 0 && status.state() == State.FOLLOWING) {

@@ -28,7 +28,7 @@ record LogLine(String prefix, String message, boolean fromKernel, String host) {
     private static final JsonFactory JSON = new JsonFactory();
     private static final List<String> STARTS = List.of("NVRM: ", "nvidia-nvswitch", "SXid (", BOOT);
     private static final Pattern GREP = Pattern.compile("^(?:[^\\s:;]++:){1,2}");
- private static final Pattern COLOUR = Pattern.compile("\u001b\\[[0-9;:]*[mK]");
+    private static final Pattern COLOUR = Pattern.compile("\u001b\\[[0-9;:]*[mK]");
 
     /** A time in any form, or a caller id; not the pid in {@code sshd[12]}. */
     private static final Pattern STAMP = Pattern.compile(
@@ -65,7 +65,8 @@ record LogLine(String prefix, String message, boolean fromKernel, String host) {
     }
 
     private static LogLine of(String prefix, String message) {
-        Optional<KmsgRecord> raw = prefix.contains(";") ? KmsgRecord.parse(GREP.matcher(prefix).replaceFirst("")) : Optional.empty();
+        Optional<KmsgRecord> raw =
+                prefix.contains(";") ? KmsgRecord.parse(GREP.matcher(prefix).replaceFirst("")) : Optional.empty();
         if (raw.isPresent()) {
             return new LogLine(
                     prefix, message, raw.get().fromKernel() && raw.get().text().isEmpty(), "");

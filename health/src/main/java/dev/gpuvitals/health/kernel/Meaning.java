@@ -5,7 +5,6 @@ import dev.gpuvitals.health.model.Severity;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -70,17 +69,17 @@ record Meaning(Reason reason, Severity severity, Action action, String title) {
     private static Meaning xid(KernelEvent event) {
         int code = event.code();
         XidCatalog.Row row = XidCatalog.xid(code);
-        boolean named = !Set.of("Unused", "Reserved", "Unknown Error").contains(row.name());
-        String title = "Xid " + code + (named ? " (" + row.name().replaceFirst(" -- .*", "") + ")" : "");
-        Meaning listed = new Meaning(reason(code, row.xidClass()), row.severity(), row.action(), title);
+
+        Meaning listed =
+                new Meaning(reason(code, row.xidClass()), row.severity(), row.action(), XidCatalog.title(code));
         if (code == RECOVERY_ACTION) {
             return recoveryAction(newAction(event), listed);
         }
         if (code == NVLINK && onlyHarmlessBits(event.text())) {
             return listed.as(Severity.INFO, Action.NONE);
         }
-        Matcher link = LINK_EVENT.matcher(event.text());
-        if (isLinkEvent(code) && link.find()) {
+        Matcher link = isLinkEvent(code) ? LINK_EVENT.matcher(event.text()) : null;
+        if (link != null && link.find()) {
             // A non-fatal one that does need a reset is followed by Xid 154.
             return link.group(1).equals("Fatal")
                     ? listed.as(Severity.CRITICAL, Action.RESET)

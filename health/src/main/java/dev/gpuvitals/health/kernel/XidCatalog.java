@@ -10,6 +10,7 @@ import java.io.UncheckedIOException;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** NVIDIA's tables of Xid and SXid codes. */
@@ -17,6 +18,13 @@ public final class XidCatalog {
     private static final Row UNKNOWN = new Row(Severity.WARNING, Action.WATCH, XidClass.OTHER, "Unknown Error");
     private static final Map<Integer, Row> XIDS = load("xid.tsv");
     private static final Map<Integer, Row> SXIDS = load("sxid.tsv");
+
+    private static final Map<Integer, String> TITLES = XIDS.entrySet().stream()
+            .filter(row -> !Set.of("Unused", "Reserved", UNKNOWN.name())
+                    .contains(row.getValue().name()))
+            .collect(Collectors.toUnmodifiableMap(
+                    Map.Entry::getKey,
+                    row -> "Xid " + row.getKey() + " (" + row.getValue().name().split(" -- ", -1)[0] + ")"));
 
     private XidCatalog() {}
 
@@ -27,6 +35,12 @@ public final class XidCatalog {
 
     public static XidClass classOf(int code) {
         return xid(code).xidClass();
+    }
+
+    /** The code, and its name if it has one. */
+    static String title(int code) {
+        String named = TITLES.get(code);
+        return named == null ? "Xid " + code : named;
     }
 
     static Row xid(int code) {

@@ -30,9 +30,9 @@ final class MonitorLoop implements AutoCloseable {
     private static final Duration BACKLOG_WAIT = Duration.ofSeconds(20);
 
     /** A check that runs at least this often is cheap enough to run on a hint. */
- private static final Duration QUICK = Duration.ofSeconds(10);
+    private static final Duration QUICK = Duration.ofSeconds(10);
 
- private final Setup setup;
+    private final Setup setup;
     private final Supplier<Telemetry> telemetry;
     private final ClusterFacts cluster;
     private final SourceXids sourceXids;
@@ -109,7 +109,9 @@ final class MonitorLoop implements AutoCloseable {
     void recheck(Moment now) {
         long at = Math.max(now.micros(), nextRecheck);
         runner.hasten(
-                spec -> spec.condition() != ConditionType.RUNTIME && spec.period().compareTo(QUICK) <= 0, at);
+                spec -> spec.condition() != ConditionType.RUNTIME
+                        && spec.period().compareTo(QUICK) <= 0,
+                at);
         if (at == now.micros()) {
             nextRecheck = at + SECOND / 2;
         }
@@ -185,11 +187,11 @@ final class MonitorLoop implements AutoCloseable {
     private void take(Check.Spec spec, Outcome outcome, Moment now) {
         CheckState state = health.state(spec.name());
         int before = state.findings().size();
-news |= state.accept(outcome, now);
-if (!firstRound && state.findings().size() != before) {
-    // Its cause or its effects may be waiting for a slower check.
-    runner.hasten(other -> !other.equals(spec), now.micros());
-}
+        news |= state.accept(outcome, now);
+        if (!firstRound && state.findings().size() != before) {
+            // Its cause or its effects may be waiting for a slower check.
+            runner.hasten(other -> !other.equals(spec), now.micros());
+        }
         if (state.isUnsettled()) {
             runner.hasten(spec::equals, now.plus(CheckState.FIRST_HOLD).micros());
         }

@@ -50,7 +50,7 @@ record ThisBoot(String id, Moment start) {
         }
         IncidentBook book = new IncidentBook(saved.incidents());
         String why = earlier.id().isEmpty() ? "the journal does not say which boot it was in" : "the node rebooted";
-book.update(List.of(), start.wall(), key -> why);
+        book.update(List.of(), start.wall(), key -> why);
         return new Snapshot(
                 new Snapshot.Boot(id, 0, Instant.EPOCH),
                 KmsgCursor.START,

@@ -29,8 +29,13 @@ class DiagnosisTest {
 
     @Test
     void oneFaultGivesOneCauseAndItsEffectsConditionsNameIt() {
-        Report report = report(critical(Reason.VALIDATION_STALLED), critical(Reason.DRIVER_NOT_LOADED), critical(Reason.MOUNT_NOT_SHARED));
-        assertThat(report.findings()).extracting(Finding::causedBy).containsExactly(null, Reason.MOUNT_NOT_SHARED, Reason.MOUNT_NOT_SHARED);
+        Report report = report(
+                critical(Reason.VALIDATION_STALLED),
+                critical(Reason.DRIVER_NOT_LOADED),
+                critical(Reason.MOUNT_NOT_SHARED));
+        assertThat(report.findings())
+                .extracting(Finding::causedBy)
+                .containsExactly(null, Reason.MOUNT_NOT_SHARED, Reason.MOUNT_NOT_SHARED);
         assertThat(report.conditions().stream().filter(condition -> condition.status() == Condition.Status.TRUE))
                 .extracting(Condition::reason, Condition::message)
                 .containsExactly(
@@ -40,16 +45,25 @@ class DiagnosisTest {
 
     @Test
     void aLostGpuExplainsOnlyItsOwnErrors() {
-        Report report = report(critical(Reason.GPU_FALLEN_OFF_BUS).on(ONE), critical(Reason.GPU_XID_ERROR).on(ONE), critical(Reason.GPU_XID_ERROR).on(OTHER));
-        assertThat(report.findings()).filteredOn(Finding::isRootCause).extracting(Finding::pci).containsExactly(ONE, OTHER);
+        Report report = report(
+                critical(Reason.GPU_FALLEN_OFF_BUS).on(ONE),
+                critical(Reason.GPU_XID_ERROR).on(ONE),
+                critical(Reason.GPU_XID_ERROR).on(OTHER));
+        assertThat(report.findings())
+                .filteredOn(Finding::isRootCause)
+                .extracting(Finding::pci)
+                .containsExactly(ONE, OTHER);
         assertThat(report.conditions().get(0).message()).endsWith("And 1 other cause.");
     }
 
     @Test
     void aWarningHidesNoCriticalFindingButRuncAsTheDefaultExplainsAStall() {
         Finding stall = critical(Reason.VALIDATION_STALLED);
-        assertThat(report(finding(Reason.GPU_FALLEN_OFF_BUS, Severity.WARNING), stall).findings()).allMatch(Finding::isRootCause);
-        assertThat(report(finding(Reason.NVIDIA_RUNTIME_NOT_DEFAULT, Severity.WARNING), stall).findings())
+        assertThat(report(finding(Reason.GPU_FALLEN_OFF_BUS, Severity.WARNING), stall)
+                        .findings())
+                .allMatch(Finding::isRootCause);
+        assertThat(report(finding(Reason.NVIDIA_RUNTIME_NOT_DEFAULT, Severity.WARNING), stall)
+                        .findings())
                 .extracting(Finding::causedBy)
                 .containsExactly(null, Reason.NVIDIA_RUNTIME_NOT_DEFAULT);
     }
@@ -59,27 +73,40 @@ class DiagnosisTest {
         Finding runtime = critical(Reason.RUNTIME_UNREACHABLE);
         Finding driver = critical(Reason.DRIVER_NOT_LOADED);
         assertThat(report(runtime, driver).findings()).allMatch(Finding::isRootCause);
-        assertThat(report(runtime, driver, critical(Reason.VALIDATION_STALLED)).findings()).filteredOn(Finding::isRootCause).containsExactly(runtime);
+        assertThat(report(runtime, driver, critical(Reason.VALIDATION_STALLED)).findings())
+                .filteredOn(Finding::isRootCause)
+                .containsExactly(runtime);
     }
 
     @Test
     void whatCannotBeSeenIsUnknownButAFaultIsStillAFault() {
         Map<ConditionType, String> unseen = Map.of(ConditionType.GPU, "no permission");
         assertThat(new Diagnosis(List.of()).report(List.of(), unseen).status()).isEqualTo(Verdict.UNKNOWN);
-        assertThat(new Diagnosis(List.of(critical(Reason.GPU_MISSING))).report(List.of(), unseen).conditions().get(0).status()).isEqualTo(Condition.Status.TRUE);
+        assertThat(new Diagnosis(List.of(critical(Reason.GPU_MISSING)))
+                        .report(List.of(), unseen)
+                        .conditions()
+                        .get(0)
+                        .status())
+                .isEqualTo(Condition.Status.TRUE);
     }
 
     @Property(seed = "3", tries = 300)
     void everyEffectPointsAtARootThatStands(@ForAll @Size(max = 12) List<Reason> reasons, @ForAll long seed) {
         Random random = new Random(seed);
         List<Finding> raw = reasons.stream()
-                .map(reason -> finding(reason, Severity.values()[random.nextInt(3)])
+                .map(reason -> finding(reason, List.of(Severity.values()).get(random.nextInt(3)))
                         .on(Arrays.asList(ONE, OTHER, null).get(random.nextInt(3)))
                         .withCause(random.nextInt(4) == 0 ? reasons.get(random.nextInt(reasons.size())) : null))
                 .toList();
         List<Finding> findings = new Diagnosis(raw).findings();
-        Set<Reason> roots = findings.stream().filter(Finding::isRootCause).map(Finding::reason).collect(Collectors.toSet());
-        assertThat(findings).extracting(Finding::key).containsExactlyInAnyOrderElementsOf(raw.stream().map(Finding::key).distinct().toList());
+        Set<Reason> roots = findings.stream()
+                .filter(Finding::isRootCause)
+                .map(Finding::reason)
+                .collect(Collectors.toSet());
+        assertThat(findings)
+                .extracting(Finding::key)
+                .containsExactlyInAnyOrderElementsOf(
+                        raw.stream().map(Finding::key).distinct().toList());
         assertThat(findings).allMatch(finding -> finding.isRootCause() || roots.contains(finding.causedBy()));
         assertThat(findings.stream().anyMatch(finding -> finding.isRootCause() && finding.severity() != Severity.INFO))
                 .isEqualTo(raw.stream().anyMatch(finding -> finding.severity() != Severity.INFO));

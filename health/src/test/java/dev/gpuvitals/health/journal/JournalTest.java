@@ -30,14 +30,26 @@ class JournalTest {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
     private static final Instant NOW = Instant.parse("2026-03-01T12:00:00Z");
     private static final PciAddress GPU = new PciAddress(0, 0xca, 0);
-    private static final Finding FINDING = new Finding(Reason.GPU_MISSING, Severity.CRITICAL, GPU, NOW, "gone", List.of("a \"quoted\"\nline é"), "fix", Reason.GPU_FALLEN_OFF_BUS, List.of("ml/train-0"));
+    private static final Finding FINDING = new Finding(
+            Reason.GPU_MISSING,
+            Severity.CRITICAL,
+            GPU,
+            NOW,
+            "gone",
+            List.of("a \"quoted\"\nline é"),
+            "fix",
+            Reason.GPU_FALLEN_OFF_BUS,
+            List.of("ml/train-0"));
     private static final Snapshot SNAPSHOT = new Snapshot(
             new Snapshot.Boot("boot", 5, NOW),
             new KmsgCursor(7, 8),
             Set.of(GPU),
-            List.of(new LoggedFault(KernelEvent.xid(GPU, 79), new Moment(NOW, 6), new Moment(NOW, 8), 2, true, new Moment(NOW, 9))),
+            List.of(new LoggedFault(
+                    KernelEvent.xid(GPU, 79), new Moment(NOW, 6), new Moment(NOW, 8), 2, true, new Moment(NOW, 9))),
             Map.of("gpu-count", List.of(FINDING)),
-            List.of(new Incident("20260301-120000-1", FINDING, NOW, NOW, "cleared"), new Incident("20260301-120000-2", FINDING, NOW, null, null)));
+            List.of(
+                    new Incident("20260301-120000-1", FINDING, NOW, NOW, "cleared"),
+                    new Incident("20260301-120000-2", FINDING, NOW, null, null)));
 
     @TempDir
     Path folder;
@@ -46,7 +58,8 @@ class JournalTest {
     void keepsASnapshotForRootAlone() throws IOException {
         save(SNAPSHOT);
         assertThat(Journal.read(folder)).isEqualTo(SNAPSHOT);
-        assertThat(Files.getPosixFilePermissions(folder.resolve("journal"))).isEqualTo(PosixFilePermissions.fromString("rw-------"));
+        assertThat(Files.getPosixFilePermissions(folder.resolve("journal")))
+                .isEqualTo(PosixFilePermissions.fromString("rw-------"));
     }
 
     @Test
@@ -59,8 +72,12 @@ class JournalTest {
             JournalFormat.Decoded cut = JournalFormat.decode(Arrays.copyOf(whole, at));
             for (JournalFormat.Decoded decoded : List.of(cut, JournalFormat.decode(flipped))) {
                 assertThat(decoded.damage()).as("byte %d", at).isNotNull();
-                assertThat(decoded.snapshot().faults().equals(SNAPSHOT.faults()) || decoded.snapshot().cursor().equals(KmsgCursor.START)).as("a lost fault is read again").isTrue();
-                assertThat(SNAPSHOT.incidents().containsAll(decoded.snapshot().incidents())).isTrue();
+                assertThat(decoded.snapshot().faults().equals(SNAPSHOT.faults())
+                                || decoded.snapshot().cursor().equals(KmsgCursor.START))
+                        .as("a lost fault is read again")
+                        .isTrue();
+                assertThat(SNAPSHOT.incidents().containsAll(decoded.snapshot().incidents()))
+                        .isTrue();
             }
             assertThat(cut.snapshot().faults()).isEqualTo(at < faultEnds ? List.of() : SNAPSHOT.faults());
         }
@@ -82,7 +99,8 @@ class JournalTest {
         ByteArrayOutputStream newer = new ByteArrayOutputStream();
         JournalLine.ofType("gpu-vitals-journal").with("format", 2).writeTo(newer);
         JournalLine.ofType("gpus").withAll("pci", List.of(GPU)).writeTo(newer);
-        assertThat(JournalFormat.decode(newer.toByteArray())).isEqualTo(new JournalFormat.Decoded(Snapshot.EMPTY, "it has format 2, not 1"));
+        assertThat(JournalFormat.decode(newer.toByteArray()))
+                .isEqualTo(new JournalFormat.Decoded(Snapshot.EMPTY, "it has format 2, not 1"));
     }
 
     @Test
@@ -90,7 +108,8 @@ class JournalTest {
         assumeTrue(Files.exists(Path.of("/dev/full")));
         save(SNAPSHOT);
         Path full = Files.createSymbolicLink(folder.resolve("journal.new"), Path.of("/dev/full"));
-        try (StateFolder state = StateFolder.open(folder); Journal journal = new Journal(state)) {
+        try (StateFolder state = StateFolder.open(folder);
+                Journal journal = new Journal(state)) {
             journal.start();
             journal.save(Snapshot.EMPTY);
             assertThat(journal.flush(Duration.ofMillis(300))).isFalse();
@@ -103,7 +122,9 @@ class JournalTest {
     @Test
     void aSecondAgentReadsButNeverWrites() throws IOException {
         save(SNAPSHOT);
-        try (StateFolder first = StateFolder.open(folder); StateFolder second = StateFolder.open(folder); Journal journal = new Journal(second)) {
+        try (StateFolder first = StateFolder.open(folder);
+                StateFolder second = StateFolder.open(folder);
+                Journal journal = new Journal(second)) {
             assertThat(first.path()).contains(folder);
             assertThat(second.path()).isEmpty();
             assertThat(journal.loaded()).isEqualTo(SNAPSHOT);
@@ -115,7 +136,9 @@ class JournalTest {
 
     @Test
     void aFolderThatCannotBeWrittenFallsBackToMemory() throws IOException {
-        try (StateFolder state = StateFolder.open(Files.createFile(folder.resolve("file")).resolve("state")); Journal journal = new Journal(state)) {
+        try (StateFolder state = StateFolder.open(
+                        Files.createFile(folder.resolve("file")).resolve("state"));
+                Journal journal = new Journal(state)) {
             assertThat(state.path()).isEmpty();
             assertThat(journal.loaded()).isEqualTo(Snapshot.EMPTY);
         }
@@ -128,12 +151,16 @@ class JournalTest {
             book.update(List.of(FINDING, FINDING.on(null)), NOW, key -> "gone");
             book.update(List.of(FINDING), NOW, key -> "gone");
         }
-        assertThat(book.all()).hasSize(IncidentBook.MAX_CLOSED + 1).extracting(Incident::id).doesNotHaveDuplicates();
+        assertThat(book.all())
+                .hasSize(IncidentBook.MAX_CLOSED + 1)
+                .extracting(Incident::id)
+                .doesNotHaveDuplicates();
         assertThat(book.all().get(0).isOpen()).isTrue();
     }
 
     private void save(Snapshot snapshot) {
-        try (StateFolder state = StateFolder.open(folder); Journal journal = new Journal(state)) {
+        try (StateFolder state = StateFolder.open(folder);
+                Journal journal = new Journal(state)) {
             journal.start();
             journal.save(snapshot);
             assertThat(journal.flush(PATIENCE)).isTrue();

@@ -29,8 +29,13 @@ record Explained(LogExplanation log, List<String> events) {
     static Explained of(InputStream in, Map<Integer, Severity> severities, boolean drill) {
         List<String> events = new ArrayList<>();
         try {
-            LogExplanation log = LogExplanation.of(in, severities, drill, event -> events.add(event.kind().label() + ":"
-                    + (event.code() == KernelEvent.NO_CODE ? "-" : event.code()) + "@" + Objects.toString(event.pci(), "-")));
+            LogExplanation log = LogExplanation.of(
+                    in,
+                    severities,
+                    drill,
+                    event -> events.add(
+                            event.kind().label() + ":" + (event.code() == KernelEvent.NO_CODE ? "-" : event.code())
+                                    + "@" + Objects.toString(event.pci(), "-")));
             return new Explained(log, events);
         } catch (IOException refused) {
             throw new UncheckedIOException(refused);

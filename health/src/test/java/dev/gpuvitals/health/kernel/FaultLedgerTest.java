@@ -17,7 +17,8 @@ import org.junit.jupiter.api.Test;
 class FaultLedgerTest {
     private static final PciAddress GPU = new PciAddress(0, 0xca, 0);
     private static final Moment START = new Moment(Instant.parse("2026-01-01T00:00:00Z"), 0);
-    private static final KernelEvent LOAD = new KernelEvent(KernelEvent.Kind.MODULE_LOAD, KernelEvent.NO_CODE, null, "NVRM: loading");
+    private static final KernelEvent LOAD =
+            new KernelEvent(KernelEvent.Kind.MODULE_LOAD, KernelEvent.NO_CODE, null, "NVRM: loading");
 
     private final FaultLedger ledger = new FaultLedger(Map.of(), FaultLedger.Releases.UNHEARD);
 
@@ -44,12 +45,20 @@ class FaultLedgerTest {
     void aResetIsProvenByALaterModuleLoadAndThenFreshSamples() {
         Moment later = START.plus(Duration.ofMinutes(1));
         ledger.record(KernelEvent.xid(GPU, 119), START, false);
-        assertThat(ledger.proveResets(telemetry(Telemetry.Presence.UP), later)).as("samples alone").isFalse();
+        assertThat(ledger.proveResets(telemetry(Telemetry.Presence.UP), later))
+                .as("samples alone")
+                .isFalse();
         ledger.record(LOAD, START, false);
-        assertThat(ledger.proveResets(telemetry(Telemetry.Presence.SILENT), later)).as("a load alone").isFalse();
-        assertThat(ledger.proveResets(telemetry(Telemetry.Presence.UP), START)).as("samples from before").isFalse();
+        assertThat(ledger.proveResets(telemetry(Telemetry.Presence.SILENT), later))
+                .as("a load alone")
+                .isFalse();
+        assertThat(ledger.proveResets(telemetry(Telemetry.Presence.UP), START))
+                .as("samples from before")
+                .isFalse();
         ledger.record(KernelEvent.xid(GPU, 119), START, false);
-        assertThat(ledger.proveResets(telemetry(Telemetry.Presence.UP), later)).as("it recurred").isFalse();
+        assertThat(ledger.proveResets(telemetry(Telemetry.Presence.UP), later))
+                .as("it recurred")
+                .isFalse();
         ledger.record(LOAD, START, false);
         assertThat(ledger.proveResets(telemetry(Telemetry.Presence.UP), later)).isTrue();
     }

@@ -33,7 +33,10 @@ class KmsgReaderTest {
 
     @Test
     void goesOnAfterTheCursorAndWaitsForTheEndOfARecord() throws IOException {
-        Files.writeString(kmsg, record(4, 1, 13) + " SUBSYSTEM=pci\n" + record(4, 2, 31) + record(4, 3, 43).substring(0, 40));
+        Files.writeString(
+                kmsg,
+                record(4, 1, 13) + " SUBSYSTEM=pci\n" + record(4, 2, 31)
+                        + record(4, 3, 43).substring(0, 40));
         try (KmsgReader reader = start(new KmsgCursor(1, 1), false)) {
             awaitCodes(reader, 31);
             Files.writeString(kmsg, record(4, 3, 43).substring(40), StandardOpenOption.APPEND);
@@ -46,7 +49,8 @@ class KmsgReaderTest {
         Files.writeString(kmsg, record(4, 1, 13));
         try (KmsgReader reader = start(KmsgCursor.START, false)) {
             awaitCodes(reader, 13);
-            Path next = Files.writeString(kmsg.resolveSibling("next"), record(4, 1, 13) + record(4, 2, 31) + record(4, 3, 43));
+            Path next = Files.writeString(
+                    kmsg.resolveSibling("next"), record(4, 1, 13) + record(4, 2, 31) + record(4, 3, 43));
             Files.move(next, kmsg, StandardCopyOption.ATOMIC_MOVE);
             awaitCodes(reader, 13, 31, 43);
             Files.writeString(kmsg, record(4, 4, 79));
@@ -56,7 +60,8 @@ class KmsgReaderTest {
 
     @Test
     void followsAFifoAcrossWritersAndCountsAnOverrun() throws Exception {
-        assertThat(new ProcessBuilder("mkfifo", kmsg.toString()).start().waitFor()).isZero();
+        assertThat(new ProcessBuilder("mkfifo", kmsg.toString()).start().waitFor())
+                .isZero();
         try (KmsgReader reader = start(KmsgCursor.START, false)) {
             await().until(() -> reader.status().state() == KmsgReader.State.FOLLOWING);
             Files.writeString(kmsg, record(4, 1, 13));
@@ -77,8 +82,11 @@ class KmsgReaderTest {
 
     @Test
     void namesTheMissingPermission() {
-        assertThat(KmsgReader.problem(new FileSystemException("/dev/kmsg", null, "Operation not permitted")).problem()).contains("CAP_SYSLOG");
-        assertThat(KmsgReader.problem(new AccessDeniedException("/dev/kmsg")).problem()).contains("CAP_SYSLOG");
+        assertThat(KmsgReader.problem(new FileSystemException("/dev/kmsg", null, "Operation not permitted"))
+                        .problem())
+                .contains("CAP_SYSLOG");
+        assertThat(KmsgReader.problem(new AccessDeniedException("/dev/kmsg")).problem())
+                .contains("CAP_SYSLOG");
     }
 
     private KmsgReader start(KmsgCursor cursor, boolean drill) {

@@ -37,52 +37,94 @@ class LogFormsTest {
     @CsvFileSource(resources = "expected.tsv", delimiter = '\t', numLinesToSkip = 1)
     void readsTheLogsOfPublicReports(String file, String events, String outOfService) {
         Explained explained = Explained.of(getClass().getResourceAsStream(file), Map.of(), false);
-        assertThat(explained.events().isEmpty() ? "-" : String.join(",", explained.events())).isEqualTo(events);
+        assertThat(explained.events().isEmpty() ? "-" : String.join(",", explained.events()))
+                .isEqualTo(events);
         assertThat(explained.report().status() == Verdict.UNHEALTHY).isEqualTo(outOfService.equals("yes"));
-        assertThat(explained.causes().stream().filter(cause -> cause.severity() != Severity.INFO)).hasSizeLessThan(2);
+        assertThat(explained.causes().stream().filter(cause -> cause.severity() != Severity.INFO))
+                .hasSizeLessThan(2);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "", "    ", "> ", "kernel: ", "node-1 kernel: ", "MESSAGE=", "<4>", "kern  :warn  : ", "kern.log:12:", "12:",
-        "4,2232,101339031,-;", "4,2232,101339031,-,caller=T123;", "kmsg.txt:4,2232,101339031,-;",
-        "[  101.339031] ", "[  101.339031][ T1234] ", "<4>[  101.339031] ", "[  101.339031 <    0.000012>] ",
-        "[Fri Mar  3 04:44:24 2023] ", "[Mar 3 04:44] ", "[  +0.000012] ", "kern  :warn  : [  101.339031] ",
-        "2025-12-01T10:34:54,859532+00:00 ", "node-1: [  101.339031] ",
-        "Jun 30 11:07:05 node-1 kernel: ", "Jun  3 11:07:05.123456 node-1 kernel: [  101.339031] ",
-        "déc. 02 11:49:53 node-1 kernel: ", "Jun 30 11:07:05 node-1 kern.warn kernel: ",
-        "/var/log/syslog.1:Jun 30 11:07:05 node-1 kernel: ", "2026-09-05T03:51:07+0000 node-1 kernel: ",
-        "Fri 2026-09-04 03:51:07 CEST node-1 kernel: ", "1788580267.123456 node-1 kernel: ",
-        "[  101.339031] node-1 kernel: ", "<4>1 2026-09-05T03:51:07Z node-1 kernel - - - ",
-        "2026-02-31T25:61:07+9999 node-1 kernel: ", "192.0.2.9: kern: warning: [2026-04-22T21:30:51.870495804Z]: ",
-        "\u001b[32m[  101.339031] \u001b[0m"})
+    @ValueSource(
+            strings = {
+                "",
+                "    ",
+                "> ",
+                "kernel: ",
+                "node-1 kernel: ",
+                "MESSAGE=",
+                "<4>",
+                "kern  :warn  : ",
+                "kern.log:12:",
+                "12:",
+                "4,2232,101339031,-;",
+                "4,2232,101339031,-,caller=T123;",
+                "kmsg.txt:4,2232,101339031,-;",
+                "[  101.339031] ",
+                "[  101.339031][ T1234] ",
+                "<4>[  101.339031] ",
+                "[  101.339031 <    0.000012>] ",
+                "[Fri Mar  3 04:44:24 2023] ",
+                "[Mar 3 04:44] ",
+                "[  +0.000012] ",
+                "kern  :warn  : [  101.339031] ",
+                "2025-12-01T10:34:54,859532+00:00 ",
+                "node-1: [  101.339031] ",
+                "Jun 30 11:07:05 node-1 kernel: ",
+                "Jun  3 11:07:05.123456 node-1 kernel: [  101.339031] ",
+                "déc. 02 11:49:53 node-1 kernel: ",
+                "Jun 30 11:07:05 node-1 kern.warn kernel: ",
+                "/var/log/syslog.1:Jun 30 11:07:05 node-1 kernel: ",
+                "2026-09-05T03:51:07+0000 node-1 kernel: ",
+                "Fri 2026-09-04 03:51:07 CEST node-1 kernel: ",
+                "1788580267.123456 node-1 kernel: ",
+                "[  101.339031] node-1 kernel: ",
+                "<4>1 2026-09-05T03:51:07Z node-1 kernel - - - ",
+                "2026-02-31T25:61:07+9999 node-1 kernel: ",
+                "192.0.2.9: kern: warning: [2026-04-22T21:30:51.870495804Z]: ",
+                "\u001b[32m[  101.339031] \u001b[0m"
+            })
     void acceptsTheKernelsPrefixes(String prefix) {
         assertThat(Explained.of(prefix + XID).events()).containsExactly(FOUND);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "12,9912,1645007643559,-;", "<12>[  101.339031] ", "user  :warn  : [  101.339031] ",
-        "192.0.2.9: user: warning: [2026-04-22T21:30:51.870495804Z]: ", "Jun 30 11:07:05 node-1 root: ",
-        "Jun 30 11:07:05 node-1 ", "Jun 30 11:07:05 node-1 monitor[77]: kernel: ",
-        "Jun 30 11:07:05 node-1 monitor[77]: [  101.339031] ", "Jun 30 11:07:05 node-1 not-kernel: ",
-        "Jun 30 11:07:05 node-1 kernel: audit: comm=", "[  101.339031] audit: comm=", "4,1,1,-;audit: comm=", "$ echo '"})
+    @ValueSource(
+            strings = {
+                "12,9912,1645007643559,-;",
+                "<12>[  101.339031] ",
+                "user  :warn  : [  101.339031] ",
+                "192.0.2.9: user: warning: [2026-04-22T21:30:51.870495804Z]: ",
+                "Jun 30 11:07:05 node-1 root: ",
+                "Jun 30 11:07:05 node-1 ",
+                "Jun 30 11:07:05 node-1 monitor[77]: kernel: ",
+                "Jun 30 11:07:05 node-1 monitor[77]: [  101.339031] ",
+                "Jun 30 11:07:05 node-1 not-kernel: ",
+                "Jun 30 11:07:05 node-1 kernel: audit: comm=",
+                "[  101.339031] audit: comm=",
+                "4,1,1,-;audit: comm=",
+                "$ echo '"
+            })
     void countsAProgramsLineOnlyInADrill(String prefix) {
         Explained plain = Explained.of(prefix + XID);
         assertThat(plain.events()).isEmpty();
         assertThat(plain.log().ignored()).isOne();
-        assertThat(Explained.of(new ByteArrayInputStream((prefix + XID).getBytes(UTF_8)), Map.of(), true).events())
+        assertThat(Explained.of(new ByteArrayInputStream((prefix + XID).getBytes(UTF_8)), Map.of(), true)
+                        .events())
                 .containsExactly(FOUND);
     }
 
     @Test
     void readsJournalJsonAndFoldedRepeats() {
         Explained json = Explained.of(
-                "{\"_TRANSPORT\":\"kernel\",\"__REALTIME_TIMESTAMP\":\"1788580267123456\",\"X\":[1],\"MESSAGE\":\"" + XID + "\"}",
+                "{\"_TRANSPORT\":\"kernel\",\"__REALTIME_TIMESTAMP\":\"1788580267123456\",\"X\":[1],\"MESSAGE\":\""
+                        + XID + "\"}",
                 "{\"_TRANSPORT\":\"stdout\",\"MESSAGE\":\"" + XID + "\"}");
         assertThat(json.events()).containsExactly(FOUND);
         assertThat(json.causes().get(0).since()).isEqualTo("2026-09-05T03:51:07Z");
-        assertThat(Explained.of("Jun 30 11:07:05 n kernel: message repeated 2 times: [ " + XID + "]").events()).hasSize(2);
+        assertThat(Explained.of("Jun 30 11:07:05 n kernel: message repeated 2 times: [ " + XID + "]")
+                        .events())
+                .hasSize(2);
     }
 
     @Test
@@ -104,9 +146,12 @@ class LogFormsTest {
     void readsEveryEncodingAndWrapping() throws IOException {
         byte[] plain = (XID + "\r\n").getBytes(UTF_8);
         assertThat(Explained.of("\ufeff" + XID).events()).containsExactly(FOUND);
-        assertThat(Explained.of(("\ufeff" + XID).getBytes(Charset.forName("UTF-16LE"))).events()).containsExactly(FOUND);
+        assertThat(Explained.of(("\ufeff" + XID).getBytes(Charset.forName("UTF-16LE")))
+                        .events())
+                .containsExactly(FOUND);
         assertThat(Explained.of("cut off by a cra\0\0\0" + XID).events()).containsExactly(FOUND);
-        InputStream joined = new SequenceInputStream(new ByteArrayInputStream(gzip(plain)), new ByteArrayInputStream(gzip(plain)));
+        InputStream joined =
+                new SequenceInputStream(new ByteArrayInputStream(gzip(plain)), new ByteArrayInputStream(gzip(plain)));
         assertThat(Explained.of(joined, Map.of(), false).events()).containsExactly(FOUND, FOUND);
     }
 
@@ -117,18 +162,24 @@ class LogFormsTest {
         assertThat(cut.events()).containsExactly(FOUND);
         assertThat(cut.log().problem()).contains("breaks off");
         assertThat(Explained.of(new byte[0]).log().problem()).isEqualTo("the log is empty");
-        assertThatThrownBy(() -> Explained.of(HexFormat.of().parseHex("fd377a585a000004"))).hasMessageContaining("xzcat");
+        assertThatThrownBy(() -> Explained.of(HexFormat.of().parseHex("fd377a585a000004")))
+                .hasMessageContaining("xzcat");
     }
 
     @Test
     void theRestOfAnOverlongLineIsNoLine() {
-        assertThat(Explained.of("x".repeat(700_000) + XID, XID, "y".repeat(262_100), XID).events()).hasSize(2);
+        assertThat(Explained.of("x".repeat(700_000) + XID, XID, "y".repeat(262_100), XID)
+                        .events())
+                .hasSize(2);
     }
 
     @Property(seed = "79", tries = 200)
     void findsEachLineHoweverTheBytesArrive(
-            @ForAll @Size(max = 20) List<@IntRange(max = 90) Integer> gaps, @ForAll @IntRange(min = 1, max = 200) int chunk) {
-        String log = gaps.stream().map(gap -> "NVR SX- Bux ".repeat(8).substring(0, gap) + "\n" + XID).collect(Collectors.joining("\n"));
+            @ForAll @Size(max = 20) List<@IntRange(max = 90) Integer> gaps,
+            @ForAll @IntRange(min = 1, max = 200) int chunk) {
+        String log = gaps.stream()
+                .map(gap -> "NVR SX- Bux ".repeat(8).substring(0, gap) + "\n" + XID)
+                .collect(Collectors.joining("\n"));
         InputStream trickle = new ByteArrayInputStream(log.getBytes(UTF_8)) {
             @Override
             public synchronized int read(byte[] bytes, int from, int length) {
@@ -145,8 +196,11 @@ class LogFormsTest {
 
     @Property(seed = "79", tries = 500)
     void noEditOfALineBreaksTheReader(@ForAll @IntRange(max = 150) int at, @ForAll String inserted) {
-        String line = "2026-04-06T22:10:03+00:00 n kernel: [902114.550173] NVRM: Xid (PCI:0000:c1:00): 74, fatal error detected on link 6(0x10000, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0)";
-        assertThat(Explained.of(line.substring(0, at) + inserted + line.substring(at)).events()).hasSizeLessThan(2);
+        String line =
+                "2026-04-06T22:10:03+00:00 n kernel: [902114.550173] NVRM: Xid (PCI:0000:c1:00): 74, fatal error detected on link 6(0x10000, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0)";
+        assertThat(Explained.of(line.substring(0, at) + inserted + line.substring(at))
+                        .events())
+                .hasSizeLessThan(2);
     }
 
     private static byte[] gzip(byte[] plain) throws IOException {

@@ -20,7 +20,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class LogMeaningTest {
     private static final String XID = "NVRM: Xid (PCI:0000:ca:00): ";
     private static final String SXID = "nvidia-nvswitch0: SXid (PCI:0000:05:00.0): ";
-    private static final String RECOVERED = XID + "154, GPU recovery action changed from 0x1 (GPU Reset Required) to 0x0 (None)";
+    private static final String RECOVERED =
+            XID + "154, GPU recovery action changed from 0x1 (GPU Reset Required) to 0x0 (None)";
     private static final String BOOT = "Linux version 5.15.0-105-generic";
 
     @ParameterizedTest
@@ -69,15 +70,19 @@ class LogMeaningTest {
     @Test
     void theUsersSeverityWins() {
         byte[] log = (XID + "63, Row Remapper\nNVRM: Xid (PCI:0000:17:00): 109, CTX\n").getBytes(UTF_8);
-        Explained explained = Explained.of(new ByteArrayInputStream(log), Map.of(63, Severity.CRITICAL, 109, Severity.INFO), false);
+        Explained explained =
+                Explained.of(new ByteArrayInputStream(log), Map.of(63, Severity.CRITICAL, 109, Severity.INFO), false);
         assertThat(explained.causes())
                 .extracting(Finding::reason, Finding::severity)
-                .containsExactly(tuple(Reason.GPU_MEMORY_ERROR, Severity.CRITICAL), tuple(Reason.GPU_XID_ERROR, Severity.INFO));
+                .containsExactly(
+                        tuple(Reason.GPU_MEMORY_ERROR, Severity.CRITICAL), tuple(Reason.GPU_XID_ERROR, Severity.INFO));
     }
 
     @Test
     void theEarliestSeriousCodeLeadsABurstAndItsRemedyCoversTheRest() {
-        List<Finding> causes = Explained.of("[10.000000] " + XID + "13, x", "[11.000000] " + XID + "119, x", "[12.000000] " + XID + "79, x").causes();
+        List<Finding> causes = Explained.of(
+                        "[10.000000] " + XID + "13, x", "[11.000000] " + XID + "119, x", "[12.000000] " + XID + "79, x")
+                .causes();
         assertThat(causes).hasSize(1);
         assertThat(causes.get(0).message()).contains("Xid 119");
         assertThat(causes.get(0).remedy()).startsWith("Drain the node and reboot");
@@ -95,24 +100,34 @@ class LogMeaningTest {
 
     @Test
     void aRecoveryConcernsOneGpu() {
-        assertThat(Explained.of("NVRM: Xid (PCI:0000:17:00): 119, x", RECOVERED).report().status()).isEqualTo(Verdict.UNHEALTHY);
-        assertThat(Explained.of(XID + "163, off", XID + "162, on").report().status()).isEqualTo(Verdict.HEALTHY);
+        assertThat(Explained.of("NVRM: Xid (PCI:0000:17:00): 119, x", RECOVERED)
+                        .report()
+                        .status())
+                .isEqualTo(Verdict.UNHEALTHY);
+        assertThat(Explained.of(XID + "163, off", XID + "162, on").report().status())
+                .isEqualTo(Verdict.HEALTHY);
     }
 
     @Test
     void aMismatchEndsOnlyWithTheModuleThatTheClientWanted() {
-        String[] mismatch = {"[1.000000] NVRM: API mismatch: the client has the version 535.54.03, but",
-            "           NVRM: this kernel module has the version 530.30.02.  Please"};
+        String[] mismatch = {
+            "[1.000000] NVRM: API mismatch: the client has the version 535.54.03, but",
+            "           NVRM: this kernel module has the version 530.30.02.  Please"
+        };
         String load = "NVRM: loading NVIDIA UNIX x86_64 Kernel Module  ";
         assertThat(Explained.of(mismatch[0], mismatch[1], load + "530.30.02").causes())
                 .singleElement()
                 .satisfies(cause -> assertThat(cause.evidence().get(0)).contains("535.54.03", "530.30.02"));
-        assertThat(Explained.of(mismatch[0], mismatch[1], load + "535.54.03").causes()).isEmpty();
+        assertThat(Explained.of(mismatch[0], mismatch[1], load + "535.54.03").causes())
+                .isEmpty();
     }
 
     @Test
     void aFailedInitQuotesTheLineBeforeAndEndsWithAReboot() {
-        String[] log = {"NVRM: RmInitAdapter: Cannot initialize GSP firmware RM", "NVRM: GPU 0000:98:00.0: RmInitAdapter failed! (0x62:0x65:1792)"};
+        String[] log = {
+            "NVRM: RmInitAdapter: Cannot initialize GSP firmware RM",
+            "NVRM: GPU 0000:98:00.0: RmInitAdapter failed! (0x62:0x65:1792)"
+        };
         assertThat(Explained.of(log).causes().get(0).evidence().get(0)).contains("GSP firmware");
         assertThat(Explained.of(log[0]).causes()).isEmpty();
         assertThat(Explained.of(log[0], log[1], BOOT).log().released())
@@ -129,11 +144,15 @@ class LogMeaningTest {
             ' '                                      | false
             """)
     void onlyALaterBootOfTheSameNodeReleasesAFault(String prefix, boolean releases) {
-        assertThat(Explained.of("Dec 31 23:59:00 a kernel: " + XID + "79, x", prefix + " " + BOOT).causes().isEmpty()).isEqualTo(releases);
+        assertThat(Explained.of("Dec 31 23:59:00 a kernel: " + XID + "79, x", prefix + " " + BOOT)
+                        .causes()
+                        .isEmpty())
+                .isEqualTo(releases);
     }
 
     @Test
     void namesCodesAsDcgmExporterDoes() {
-        assertThat(Stream.of(0, 48, 185).map(XidCatalog::description)).containsExactly("No Error", "Double Bit ECC Error", "Unknown Error");
+        assertThat(Stream.of(0, 48, 185).map(XidCatalog::description))
+                .containsExactly("No Error", "Double Bit ECC Error", "Unknown Error");
     }
 }

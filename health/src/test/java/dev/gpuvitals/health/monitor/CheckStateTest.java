@@ -22,7 +22,8 @@ import org.junit.jupiter.api.Test;
 class CheckStateTest {
     private static final Duration GRACE = Duration.ofSeconds(2);
     private static final Check.Spec SPEC = new Check.Spec("probe", ConditionType.GPU, Duration.ofSeconds(1), GRACE);
-    private static final Finding FAULT = Finding.of(Reason.GPU_MISSING, Severity.CRITICAL, Instant.MAX, "gone", List.of("seen"), "fix");
+    private static final Finding FAULT =
+            Finding.of(Reason.GPU_MISSING, Severity.CRITICAL, Instant.MAX, "gone", List.of("seen"), "fix");
 
     enum Answer {
         FAILED(Outcome.failed(FAULT)),
@@ -88,11 +89,14 @@ class CheckStateTest {
                 clean = answer == Answer.PASSED || answer == Answer.SKIPPED ? clean + 1 : 0;
                 boolean stands = !state.findings().isEmpty();
                 if (stood) {
-                    assertThat(stands || clean > CheckState.FIRST_HOLD.toSeconds()).as("cleared on evidence").isTrue();
+                    assertThat(stands || clean > CheckState.FIRST_HOLD.toSeconds())
+                            .as("cleared on evidence")
+                            .isTrue();
                 } else {
                     assertThat(stands).as("raised at the grace").isEqualTo(failing > GRACE.toSeconds());
                 }
-                assertThat(answer != Answer.UNKNOWN || state.blindness().isPresent()).isTrue();
+                assertThat(answer != Answer.UNKNOWN || state.blindness().isPresent())
+                        .isTrue();
             }
         }
         seconds = micros / 1_000_000;

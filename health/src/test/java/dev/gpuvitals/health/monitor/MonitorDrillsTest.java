@@ -46,7 +46,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A running monitor under storms, stuck checks, clock jumps and damaged state. */
 class MonitorDrillsTest {
-    private static final Finding DOWN = Finding.of(Reason.RUNTIME_UNREACHABLE, Severity.CRITICAL, Instant.EPOCH, "down", List.of("refused"), "start it");
+    private static final Finding DOWN = Finding.of(
+            Reason.RUNTIME_UNREACHABLE, Severity.CRITICAL, Instant.EPOCH, "down", List.of("refused"), "start it");
 
     SimulatedHost host;
     RunningMonitor.Plan plan;
@@ -69,7 +70,8 @@ class MonitorDrillsTest {
                 }
             }
             running.awaitStatus(GPU, TRUE);
-            running.awaitReport(report -> report.findings().get(1).evidence().get(0).contains("799999 records"));
+            running.awaitReport(
+                    report -> report.findings().get(1).evidence().get(0).contains("799999 records"));
             assertThat(running.liveXids).hasValue(800_000);
             assertThat(running.opened).hasSize(1);
             assertThat(running.reports).hasSizeLessThan(200);
@@ -88,16 +90,23 @@ class MonitorDrillsTest {
     @Test
     void aFileThatBlocksOnReadCostsOneCheckAndOneThread() throws Exception {
         Path fifo = host.root().resolve("blocks");
-        assertThat(new ProcessBuilder("mkfifo", fifo.toString()).start().waitFor()).isZero();
+        assertThat(new ProcessBuilder("mkfifo", fifo.toString()).start().waitFor())
+                .isZero();
         AtomicInteger started = new AtomicInteger();
         AtomicInteger others = new AtomicInteger();
         plan.deadline = Duration.ofSeconds(1);
         plan.checks = roster -> List.of(
-                check("stuck", DRIVER, () -> new Outcome.Passed(started.incrementAndGet() > 1 ? "read" : Files.readString(fifo))),
-                check("buggy", ConditionType.FABRIC, () -> { throw new IllegalStateException("a drill"); }),
+                check(
+                        "stuck",
+                        DRIVER,
+                        () -> new Outcome.Passed(started.incrementAndGet() > 1 ? "read" : Files.readString(fifo))),
+                check("buggy", ConditionType.FABRIC, () -> {
+                    throw new IllegalStateException("a drill");
+                }),
                 check("fine", RUNTIME, () -> new Outcome.Passed("run " + others.incrementAndGet())));
         try (RunningMonitor running = plan.start()) {
-            running.awaitReport(report -> RunningMonitor.condition(report, DRIVER).message().contains("did not finish"));
+            running.awaitReport(
+                    report -> RunningMonitor.condition(report, DRIVER).message().contains("did not finish"));
             running.awaitStatus(RUNTIME, FALSE);
             host.kmsg(XID_79);
             running.awaitStatus(GPU, TRUE);
@@ -116,7 +125,8 @@ class MonitorDrillsTest {
         AtomicLong jump = new AtomicLong();
         AtomicInteger runs = new AtomicInteger();
         plan.wall = () -> Instant.now().plus(Duration.ofDays(jump.get()));
-        plan.checks = roster -> List.of(check("fine", RUNTIME, () -> new Outcome.Passed("run " + runs.incrementAndGet())));
+        plan.checks =
+                roster -> List.of(check("fine", RUNTIME, () -> new Outcome.Passed("run " + runs.incrementAndGet())));
         host.kmsg(XID_31);
         try (RunningMonitor running = plan.start()) {
             running.awaitStatus(GPU, FALSE);
@@ -135,7 +145,9 @@ class MonitorDrillsTest {
         plan.checks = roster -> List.of(check("runtime", RUNTIME, answer::get));
         try (RunningMonitor first = plan.start()) {
             first.awaitStatus(RUNTIME, TRUE);
-            assertThat(first.monitor.clear(Optional.empty(), Optional.empty())).as("its check still sees it").isEmpty();
+            assertThat(first.monitor.clear(Optional.empty(), Optional.empty()))
+                    .as("its check still sees it")
+                    .isEmpty();
         }
         answer.set(new Outcome.Unknown("starting"));
         try (RunningMonitor second = plan.start()) {
@@ -143,7 +155,9 @@ class MonitorDrillsTest {
             assertThat(second.history(RUNTIME)).containsExactly(TRUE);
             answer.set(new Outcome.Passed("up"));
             second.awaitStatus(RUNTIME, FALSE);
-            assertThat(second.monitor.incidents()).extracting(Incident::resolution).containsExactly("the evidence is gone");
+            assertThat(second.monitor.incidents())
+                    .extracting(Incident::resolution)
+                    .containsExactly("the evidence is gone");
         }
     }
 
@@ -158,7 +172,8 @@ class MonitorDrillsTest {
         try (RunningMonitor after = plan.start()) {
             assertThat(after.awaitStatus(GPU, TRUE).reason()).isEqualTo("GpuMissing");
             assertThat(after.history(GPU)).doesNotContain(FALSE);
-            assertThat(after.monitor.clear(Optional.of(Reason.GPU_MISSING), Optional.empty())).hasSize(1);
+            assertThat(after.monitor.clear(Optional.of(Reason.GPU_MISSING), Optional.empty()))
+                    .hasSize(1);
             after.awaitStatus(GPU, FALSE);
         }
         assertThat(Journal.read(stateDir).gpus()).hasSize(3);
@@ -167,10 +182,11 @@ class MonitorDrillsTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 30, 99})
     void aJournalThatIsCutShortLosesNoFault(int percent) throws IOException {
-try (RunningMonitor first = plan.start()) {
- first.awaitStatus(GPU, FALSE);
- host.kmsg(XID_79, Instant.now().minus(Duration.ofHours(2)));
- first.awaitStatus(GPU, TRUE); }
+        host.kmsg(XID_79);
+        try (RunningMonitor first = plan.start()) {
+            first.awaitStatus(GPU, TRUE);
+        }
+        host.files().write("/proc/uptime", Duration.ofDays(3).toSeconds() + ".00 0.00\n");
         byte[] whole = Files.readAllBytes(stateDir.resolve("journal"));
         byte[] cut = Arrays.copyOf(whole, whole.length * percent / 100);
         Files.write(stateDir.resolve("journal"), cut);
@@ -183,7 +199,8 @@ try (RunningMonitor first = plan.start()) {
 
     @Test
     void twoAgentsOnOneFolderBothSeeTheFault() throws IOException {
-        try (RunningMonitor first = plan.start(); RunningMonitor second = plan.start()) {
+        try (RunningMonitor first = plan.start();
+                RunningMonitor second = plan.start()) {
             host.kmsg(XID_79);
             first.awaitStatus(GPU, TRUE);
             second.awaitStatus(GPU, TRUE);
