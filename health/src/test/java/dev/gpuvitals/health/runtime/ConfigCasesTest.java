@@ -3,6 +3,8 @@ package dev.gpuvitals.health.runtime;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gpuvitals.health.bundle.Bundle;
+import dev.gpuvitals.health.bundle.BundleRecorder;
 import dev.gpuvitals.health.check.Observation;
 import dev.gpuvitals.health.check.Outcome;
 import dev.gpuvitals.health.model.Finding;
@@ -11,6 +13,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
@@ -32,7 +35,7 @@ class ConfigCasesTest {
 
     @ParameterizedTest
     @MethodSource("cases")
-    void givesTheLabelledVerdict(String text) throws IOException {
+    void givesTheLabelledVerdictAlsoFromABundle(String text, @TempDir Path out) throws IOException {
         String[] parts = text.split("(?m)^--- ", -1);
         String[] header = parts[0].strip().split(" \\| ", -1);
         RuntimeRig rig =
@@ -48,8 +51,19 @@ class ConfigCasesTest {
             }
         }
 
-        Outcome outcome = rig.run("runtime-config");
+        BundleRecorder recorder = new BundleRecorder(folder);
 
+        assertVerdict(rig.run("runtime-config", recorder.host()), header);
+
+        recorder.write(out.resolve("bundle.tar.gz"), rig.now(), Map.of());
+        try (Bundle bundle = Bundle.open(out.resolve("bundle.tar.gz"))) {
+            rig.use(socket -> RuntimeRig.DOWN, Journalctl.SYSTEM);
+            header[0] += " from a bundle";
+            assertVerdict(rig.run("runtime-config", bundle.host()), header);
+        }
+    }
+
+    private static void assertVerdict(Outcome outcome, String[] header) {
         switch (header[3]) {
             case "-" -> assertThat(outcome).as(header[0]).isInstanceOf(Outcome.Passed.class);
             case "Unknown" -> assertThat(outcome).as(header[0]).isInstanceOf(Outcome.Unknown.class);

@@ -94,17 +94,25 @@ final class RuntimeRig implements AutoCloseable {
     }
 
     Observation observe() {
+        return observe(root);
+    }
+
+    private Observation observe(HostRoot view) {
         CheckSettings settings =
                 new CheckSettings(grace, CheckSettings.DEFAULTS.driverGrace(), OptionalInt.empty(), version);
-        return new Observation(root, now(), mode, settings, Telemetry.OFF, ClusterFacts.NONE);
+        return new Observation(view, now(), mode, settings, Telemetry.OFF, ClusterFacts.NONE);
     }
 
     Outcome run(String check) throws IOException {
+        return run(check, root);
+    }
+
+    Outcome run(String check, HostRoot view) throws IOException {
         return checks.stream()
                 .filter(each -> each.spec().name().equals(check))
                 .findFirst()
                 .orElseThrow()
-                .run(observe());
+                .run(observe(view));
     }
 
     /** The one finding of an outcome, which must have this reason. */
