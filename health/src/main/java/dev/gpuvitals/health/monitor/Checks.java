@@ -7,6 +7,7 @@ import dev.gpuvitals.health.fabric.FabricChecks;
 import dev.gpuvitals.health.gpu.GpuChecks;
 import dev.gpuvitals.health.operator.OperatorChecks;
 import dev.gpuvitals.health.runtime.RuntimeChecks;
+import dev.gpuvitals.health.simulated.BriskCheck;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -24,10 +25,15 @@ public final class Checks {
     }
 
     static List<Check> polled(GpuRoster roster) {
-        return polled(roster, RuntimeChecks.all());
+        return all(roster, RuntimeChecks.all());
     }
 
+    /** For a simulated host. */
     static List<Check> polled(GpuRoster roster, List<Check> runtime) {
+        return all(roster, runtime).stream().<Check>map(BriskCheck::new).toList();
+    }
+
+    private static List<Check> all(GpuRoster roster, List<Check> runtime) {
         return Stream.of(GpuChecks.all(roster), DriverChecks.all(), runtime, OperatorChecks.all(), FabricChecks.all())
                 .flatMap(List::stream)
                 .toList();

@@ -87,7 +87,7 @@ public final class SimulatedFiles {
 
     private void put(String path, byte[] content, String mode) {
         change(path, file -> {
-            Path draft = Files.write(root.root().resolve(".draft"), content);
+            Path draft = Files.write(file.resolveSibling(".draft"), content);
             Files.setPosixFilePermissions(draft, PosixFilePermissions.fromString(mode));
             Files.setLastModifiedTime(draft, settled);
             Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
