@@ -6,8 +6,9 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import dev.gpuvitals.exporter.cli.UsageException;
 import dev.gpuvitals.exporter.input.PlainText;
 import dev.gpuvitals.exporter.telemetry.LiveTelemetry;
+import dev.gpuvitals.health.bundle.Bundle;
+import dev.gpuvitals.health.bundle.BundleRecorder;
 import dev.gpuvitals.health.check.ClusterFacts;
-import dev.gpuvitals.health.check.Observation;
 import dev.gpuvitals.health.check.Telemetry;
 import dev.gpuvitals.health.host.HostRoot;
 import dev.gpuvitals.health.journal.Journal;
@@ -15,11 +16,14 @@ import dev.gpuvitals.health.journal.Snapshot;
 import dev.gpuvitals.health.journal.StateFolder;
 import dev.gpuvitals.health.model.Report;
 import dev.gpuvitals.health.monitor.Examination;
+import dev.gpuvitals.health.monitor.Examiner;
 import dev.gpuvitals.health.monitor.HealthSettings;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +33,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
 /** {@code gpu-vitals doctor}. */
@@ -42,6 +47,15 @@ public final class DoctorCommand implements Callable<Integer> {
 
     @Option(names = "--offline", description = "Read files only, so that --host-root can be a copied tree or a bundle.")
     private boolean offline;
+
+    @Parameters(arity = "0..1", paramLabel = "COPY", description = "With --offline, short for --host-root COPY.")
+    private @Nullable Path copy;
+
+    @Option(
+            names = "--bundle",
+            paramLabel = "FILE",
+            description = "Also save the evidence, without secrets, as a tar.gz for --offline.")
+    private @Nullable Path bundle;
 
     @Option(
             names = "--state-dir",
@@ -75,13 +89,85 @@ public final class DoctorCommand implements Callable<Integer> {
     private @Nullable CommandSpec spec;
 
     @Override
-    public Integer call() throws IOException, InterruptedException {
-        HealthSettings settings = health.settings();
-        Path root = health.hostRoot().orElse(Path.of("/"));
-        if (!Files.isDirectory(root)) {
-            throw new UsageException("--host-root: there is no folder at " + PlainText.quote(root.toString()));
+    public Integer call() throws InterruptedException {
+        Path root = root();
+        try {
+            if (Files.isDirectory(root)) {
+                return diagnose(new HostRoot(root));
+            }
+            try (Bundle unpacked = Bundle.open(root)) {
+                stateDir = null; // A bundle brings its own node's journal.
+                return diagnose(unpacked.host());
+            }
+        } catch (IOException failure) {
+            throw new UsageException(PlainText.escape(String.valueOf(failure.getMessage())), failure);
         }
-        Report report = examine(new HostRoot(root), settings).report();
+    }
+
+    private Path root() {
+        Optional<Path> named = Optional.ofNullable(copy).or(health::hostRoot);
+        Path root = named.orElse(Path.of("/"));
+        String quoted = PlainText.quote(root.toString());
+        if (!Files.isDirectory(root) && !Files.isRegularFile(root)) {
+            throw new UsageException("--host-root: there is no folder or bundle at " + quoted);
+        }
+        if (!offline && (copy != null || !Files.isDirectory(root))) {
+            throw new UsageException("add --offline to diagnose the copy or bundle " + quoted);
+        }
+        if (offline && named.isEmpty() && bundle != null && Files.exists(bundle)) {
+            throw new UsageException("--bundle would overwrite " + PlainText.quote(bundle.toString())
+                    + "; to diagnose it, run `gpu-vitals doctor --offline FILE`");
+        }
+        return root;
+    }
+
+    private int diagnose(HostRoot root) throws IOException, InterruptedException {
+        Snapshot journal = journal(root);
+        Capture capture = offline ? Capture.read(root, journal) : Capture.NONE;
+        HealthSettings settings = health.settings();
+        BundleRecorder recorder = bundle == null ? null : new BundleRecorder(root.root());
+        Examiner examiner = new Examiner(
+                recorder == null ? root : recorder.host(), offline ? capture.beneath(settings) : settings, journal);
+        Examination examined = offline ? examiner.offline(capture.outcomes()) : live(examiner);
+        print(examined.report());
+        if (recorder != null) {
+            if (!offline) {
+                // An offline round reads files that a live one has no need of.
+                examiner.offline(Map.of());
+            }
+            Capture.attach(recorder, examiner.settings(), examined);
+            recorder.write(requireNonNull(bundle), Instant.now(), Map.of());
+            requireNonNull(spec)
+                    .commandLine()
+                    .getErr()
+                    .println("Saved the evidence in " + PlainText.escape(bundle.toString()));
+        }
+        return examined.report().status().exitCode();
+    }
+
+    private Examination live(Examiner examiner) throws InterruptedException {
+        try (LiveTelemetry live = sources.start(examiner.host()).orElse(null);
+                AwaitedCluster cluster = AwaitedCluster.connect(node, Optional.ofNullable(kubeconfig))
+                        .orElse(null)) {
+            return examiner.live(
+                    () -> live == null ? Telemetry.OFF : LiveSources.firstSamples(live),
+                    cluster == null ? ClusterFacts.NONE : cluster);
+        }
+    }
+
+    private Snapshot journal(HostRoot host) {
+        try {
+            // Resolving the file keeps a link in a copied tree from leading out of it.
+            return stateDir == null
+                    ? Journal.readFile(host.resolve(StateFolder.DEFAULT + "/" + Journal.FILE))
+                    : Journal.read(stateDir);
+        } catch (IOException unreadable) {
+            LOG.warn("Going on without the agent's journal: {}", unreadable.getMessage());
+            return Snapshot.EMPTY;
+        }
+    }
+
+    private void print(Report report) throws IOException {
         PrintWriter out = requireNonNull(spec).commandLine().getOut();
         if (output.isJson()) {
             JsonGenerator json = Output.beginJson(out);
@@ -90,34 +176,6 @@ public final class DoctorCommand implements Callable<Integer> {
         } else {
             ReportText.write(Terminal.of(out), report);
             out.flush();
-        }
-        return report.status().exitCode();
-    }
-
-    private Examination examine(HostRoot host, HealthSettings settings) throws InterruptedException {
-        if (offline) {
-            return Examination.of(
-                    host, settings, Observation.Mode.OFFLINE, journal(host), () -> Telemetry.OFF, ClusterFacts.NONE);
-        }
-        try (LiveTelemetry live = sources.start(host).orElse(null);
-                AwaitedCluster cluster = AwaitedCluster.connect(node, Optional.ofNullable(kubeconfig))
-                        .orElse(null)) {
-            return Examination.of(
-                    host,
-                    settings,
-                    Observation.Mode.ONCE,
-                    journal(host),
-                    () -> live == null ? Telemetry.OFF : LiveSources.firstSamples(live),
-                    cluster == null ? ClusterFacts.NONE : cluster);
-        }
-    }
-
-    private Snapshot journal(HostRoot host) {
-        try {
-            return Journal.read(stateDir == null ? host.resolve(StateFolder.DEFAULT) : stateDir);
-        } catch (IOException unreadable) {
-            LOG.warn("Going on without the agent's journal: {}", unreadable.getMessage());
-            return Snapshot.EMPTY;
         }
     }
 }

@@ -70,7 +70,11 @@ public final class Journal implements AutoCloseable {
 
     /** What a folder's journal holds, whether or not an agent is using it. */
     public static Snapshot read(Path stateDir) throws IOException {
-        Path file = stateDir.resolve(FILE);
+        return readFile(stateDir.resolve(FILE));
+    }
+
+    /** The same, given the journal itself. */
+    public static Snapshot readFile(Path file) throws IOException {
         try {
             JournalFormat.Decoded decoded = decode(file);
             if (decoded.damage() != null) {

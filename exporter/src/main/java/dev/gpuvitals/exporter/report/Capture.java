@@ -1,0 +1,144 @@
+package dev.gpuvitals.exporter.report;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.gpuvitals.exporter.cli.UsageException;
+import dev.gpuvitals.exporter.input.PlainText;
+import dev.gpuvitals.health.bundle.BundleRecorder;
+import dev.gpuvitals.health.check.CheckSettings;
+import dev.gpuvitals.health.check.Outcome;
+import dev.gpuvitals.health.host.HostRoot;
+import dev.gpuvitals.health.journal.Journal;
+import dev.gpuvitals.health.journal.JournalFormat;
+import dev.gpuvitals.health.journal.Snapshot;
+import dev.gpuvitals.health.journal.StateFolder;
+import dev.gpuvitals.health.kernel.KmsgReader;
+import dev.gpuvitals.health.model.Finding;
+import dev.gpuvitals.health.model.Severity;
+import dev.gpuvitals.health.monitor.Examination;
+import dev.gpuvitals.health.monitor.HealthSettings;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.StringReader;
+import java.nio.file.AccessDeniedException;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Properties;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * What a bundle holds beside the host's files: the settings that it was judged by, and the answers of the checks that
+ * asked a socket or the driver.
+ */
+record Capture(HealthSettings settings, Map<String, Outcome> outcomes) {
+    static final Capture NONE = new Capture(HealthSettings.DEFAULTS, Map.of());
+
+    private static final String FILE = StateFolder.DEFAULT + "/doctor.properties";
+
+    /** Adds what did not come through the recorder's host root. */
+    static void attach(BundleRecorder recorder, HealthSettings settings, Examination examined) throws IOException {
+        Properties notes = notes(settings);
+        Map<String, List<Finding>> failed = new HashMap<>();
+        examined.outcomes().forEach((check, outcome) -> {
+            if (outcome instanceof Outcome.Failed found) {
+                failed.put(check, found.findings());
+            } else if (outcome instanceof Outcome.Passed passed) {
+                notes.setProperty("passed." + check, passed.detail());
+            } else if (outcome instanceof Outcome.Unknown unknown) {
+                notes.setProperty("unknown." + check, unknown.why());
+            }
+        });
+        ByteArrayOutputStream text = new ByteArrayOutputStream();
+        notes.store(text, "How gpu-vitals doctor was run, and what its checks answered");
+        recorder.attach(FILE, text.toByteArray());
+        Snapshot held = examined.remembered();
+        Snapshot journal = new Snapshot(held.boot(), held.cursor(), held.gpus(), held.faults(), failed, List.of());
+        recorder.attach(StateFolder.DEFAULT + "/" + Journal.FILE, JournalFormat.encode(journal));
+        String log =
+                examined.records().stream().map(record -> record.line() + "\n").collect(Collectors.joining());
+        recorder.attach(KmsgReader.PATH, log.getBytes(UTF_8));
+    }
+
+    /** {@link #NONE} unless the root is a bundle, packed or unpacked. */
+    static Capture read(HostRoot host, Snapshot journal) {
+        Properties notes = new Properties();
+        try {
+            Optional<String> text = host.text(FILE);
+            if (text.isEmpty()) {
+                return NONE;
+            }
+            notes.load(new StringReader(text.get()));
+            Map<String, Outcome> outcomes = new HashMap<>();
+            journal.standing().forEach((check, findings) -> outcomes.put(check, new Outcome.Failed(findings)));
+            under(notes, "passed.").forEach((check, detail) -> outcomes.put(check, new Outcome.Passed(detail)));
+            under(notes, "unknown.").forEach((check, why) -> outcomes.put(check, new Outcome.Unknown(why)));
+            return new Capture(settings(notes), outcomes);
+        } catch (AccessDeniedException agentsOwnFolder) {
+            return NONE;
+        } catch (IOException | IllegalArgumentException | DateTimeException damaged) {
+            throw new UsageException(
+                    "the bundle's " + FILE + " is damaged: " + PlainText.quote(String.valueOf(damaged.getMessage())),
+                    damaged);
+        }
+    }
+
+    /** The bundle's settings, except where the user has set others. */
+    HealthSettings beneath(HealthSettings given) {
+        CheckSettings mine = settings.checks();
+        CheckSettings theirs = given.checks();
+        Map<Integer, Severity> severities = new HashMap<>(settings.xidSeverities());
+        severities.putAll(given.xidSeverities());
+        return new HealthSettings(
+                new CheckSettings(
+                        theirs.runtimeGrace(),
+                        theirs.driverGrace().equals(CheckSettings.DEFAULTS.driverGrace())
+                                ? mine.driverGrace()
+                                : theirs.driverGrace(),
+                        theirs.expectedGpus().isPresent() ? theirs.expectedGpus() : mine.expectedGpus(),
+                        theirs.runtimeVersion().or(mine::runtimeVersion)),
+                severities,
+                Stream.concat(settings.disabledChecks().stream(), given.disabledChecks().stream())
+                        .collect(Collectors.toSet()),
+                settings.kmsgDrill() || given.kmsgDrill());
+    }
+
+    private static Properties notes(HealthSettings settings) {
+        Properties notes = new Properties();
+        notes.setProperty("driver-grace", settings.checks().driverGrace().toString());
+        settings.checks()
+                .expectedGpus()
+                .ifPresent(count -> notes.setProperty("expected-gpus", Integer.toString(count)));
+        settings.checks().runtimeVersion().ifPresent(version -> notes.setProperty("runtime-version", version));
+        settings.xidSeverities().forEach((code, severity) -> notes.setProperty("xid." + code, severity.name()));
+        settings.disabledChecks().forEach(check -> notes.setProperty("disabled." + check, "true"));
+        notes.setProperty("kmsg-drill", Boolean.toString(settings.kmsgDrill()));
+        return notes;
+    }
+
+    private static HealthSettings settings(Properties notes) {
+        String gpus = notes.getProperty("expected-gpus");
+        Map<Integer, Severity> severities = new HashMap<>();
+        under(notes, "xid.").forEach((code, level) -> severities.put(Integer.valueOf(code), Severity.valueOf(level)));
+        return new HealthSettings(
+                new CheckSettings(
+                        CheckSettings.DEFAULTS.runtimeGrace(),
+                        Duration.parse(notes.getProperty("driver-grace", "")),
+                        gpus == null ? OptionalInt.empty() : OptionalInt.of(Integer.parseInt(gpus)),
+                        Optional.ofNullable(notes.getProperty("runtime-version"))),
+                severities,
+                under(notes, "disabled.").keySet(),
+                Boolean.parseBoolean(notes.getProperty("kmsg-drill")));
+    }
+
+    private static Map<String, String> under(Properties notes, String prefix) {
+        return notes.stringPropertyNames().stream()
+                .filter(name -> name.startsWith(prefix))
+                .collect(Collectors.toMap(name -> name.substring(prefix.length()), notes::getProperty));
+    }
+}

@@ -1,0 +1,73 @@
+package dev.gpuvitals.exporter.report;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ExplainCommandTest {
+    private static final String XID = "[101.339031] NVRM: Xid (PCI:0000:ca:00): ";
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void jsonListsEventsWithNullForWhatARecordLacks() throws IOException {
+        Ran ran = explain(XID + "79, x\nNVRM: API mismatch: the client has the version 1", "--output", "json");
+        assertThat(ran.exit()).isEqualTo(2);
+        assertThat(ran.json().get("events"))
+                .hasToString(
+                        "[{\"kind\":\"xid\",\"code\":79,\"pci\":\"0000:ca:00\"},{\"kind\":\"api-mismatch\",\"code\":null,\"pci\":null}]");
+        assertThat(ran.json().get("outOfService").asBoolean()).isTrue();
+        assertThat(ran.json().at("/findings/0/since").isNull()).isTrue();
+    }
+
+    @Test
+    void textGivesTheVerdictFirstAndKeepsAWorkloadsNameFromTheTerminal() throws IOException {
+        Ran ran = explain(XID + "48, pid=1, name=\u001b]0;owned\u0007, DBE");
+        assertThat(ran.out())
+                .startsWith("UNHEALTHY: GpuMemoryError")
+                .containsSubsequence(
+                        "Cause", "Evidence", "\\u001b]0;owned", "Remedy", "`gpu-vitals pause`", "`gpu-vitals resume`")
+                .doesNotContain("\u001b]", "\u0007");
+    }
+
+    @Test
+    void theExitCodeFollowsTheVerdictAndTheUsersSeverities() throws IOException {
+        assertThat(explain(XID + "31, x").exit()).isZero();
+        assertThat(explain(XID + "94, x").exit()).isOne();
+        assertThat(explain(XID + "94, x", "--xid-severity", "31=info, 94=Critical")
+                        .exit())
+                .isEqualTo(2);
+        assertThat(explain("").exit()).isEqualTo(3);
+    }
+
+    @Test
+    void aMistakeGetsOneLineAndNoDocument() throws IOException {
+        assertThat(explain("", "--xid-severity", "94=fatal").out()).startsWith("--xid-severity: '94=fatal'");
+        assertThat(Ran.command(new ExplainCommand(), folder.resolve("absent"), "--output", "json")
+                        .out())
+                .startsWith("cannot read")
+                .contains("absent");
+    }
+
+    @Test
+    void colourNeedsATerminalAndNoObjection() {
+        assertThat(Terminal.wantsColour(Map.of("NO_COLOR", ""), true)).isTrue();
+        assertThat(Terminal.wantsColour(Map.of("NO_COLOR", "1"), true)).isFalse();
+        assertThat(Terminal.wantsColour(Map.of("TERM", "dumb"), true)).isFalse();
+        assertThat(Terminal.wantsColour(Map.of(), false)).isFalse();
+    }
+
+    private Ran explain(String log, String... flags) throws IOException {
+        Path file = Files.writeString(folder.resolve("log"), log);
+        return Ran.command(
+                new ExplainCommand(),
+                Stream.concat(Stream.of(file), Stream.of(flags)).toArray());
+    }
+}

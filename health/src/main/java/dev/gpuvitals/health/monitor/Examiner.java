@@ -1,0 +1,147 @@
+package dev.gpuvitals.health.monitor;
+
+import dev.gpuvitals.health.check.Check;
+import dev.gpuvitals.health.check.ClusterFacts;
+import dev.gpuvitals.health.check.Observation;
+import dev.gpuvitals.health.check.Outcome;
+import dev.gpuvitals.health.check.Telemetry;
+import dev.gpuvitals.health.host.HostRoot;
+import dev.gpuvitals.health.journal.Snapshot;
+import dev.gpuvitals.health.kernel.FaultLedger;
+import dev.gpuvitals.health.kernel.KmsgEntry;
+import dev.gpuvitals.health.kernel.KmsgReader;
+import dev.gpuvitals.health.kernel.KmsgRecord;
+import dev.gpuvitals.health.kernel.Moment;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * Runs the agent's checks once, for {@code doctor}.
+ *
+ * @param journal the agent's, so that what it has latched stands and what was cleared stays released
+ */
+public record Examiner(HostRoot host, HealthSettings settings, Snapshot journal) {
+    private static final Duration CHECK_DEADLINE = Duration.ofSeconds(6);
+    private static final Duration LOG_DEADLINE = Duration.ofSeconds(10);
+
+    /** How many first records and how many repeats are kept; the latest repeats, since a fault ages from its last. */
+    private static final int MAX_RECORDS = 2000;
+
+    /** Looks at a running node. The telemetry is asked once, after the log is read, and may wait for samples. */
+    public Examination live(Supplier<Telemetry> telemetry, ClusterFacts cluster) throws InterruptedException {
+        return examine(Observation.Mode.ONCE, telemetry, cluster, Map.of());
+    }
+
+    /**
+     * Looks at files only.
+     *
+     * @param recorded an earlier live round's answers, which stand in where files cannot say
+     */
+    public Examination offline(Map<String, Outcome> recorded) throws InterruptedException {
+        return examine(Observation.Mode.OFFLINE, () -> Telemetry.OFF, ClusterFacts.NONE, recorded);
+    }
+
+    private Examination examine(
+            Observation.Mode mode, Supplier<Telemetry> telemetry, ClusterFacts cluster, Map<String, Outcome> recorded)
+            throws InterruptedException {
+        ThisBoot boot = ThisBoot.read(host, Instant.now(), mode);
+        Snapshot remembered = remembered(boot);
+        Setup setup = Setup.of(host, settings, mode, boot, remembered, Checks::polled);
+        LoggedHealth logged = setup.logged(FaultLedger.Releases.UNHEARD, xid -> {});
+        NodeHealth health = new NodeHealth(setup, logged, gpu -> List.of());
+        List<KmsgRecord> records = setup.isOn(KernelLogCheck.NAME) ? readLog(setup, logged) : List.of();
+        health.backlogRead();
+        Telemetry seen = telemetry.get();
+        logged.release(seen, boot.start());
+        Instant now = mode == Observation.Mode.OFFLINE ? boot.start().wall() : Instant.now();
+        Map<String, Outcome> outcomes = runChecks(setup, setup.observe(now, seen, cluster));
+        outcomes.replaceAll(
+                (name, outcome) -> filesCannotSay(name, outcome) ? recorded.getOrDefault(name, outcome) : outcome);
+        outcomes.forEach((name, outcome) -> health.state(name).accept(outcome, boot.start()));
+        return new Examination(health.report(seen), records, remembered, outcomes);
+    }
+
+    /** A copy of the kernel log is readable even if the original was not. */
+    private static boolean filesCannotSay(String check, Outcome outcome) {
+        return outcome instanceof Outcome.Skipped
+                || outcome instanceof Outcome.Unknown
+                || check.equals(KernelLogCheck.NAME);
+    }
+
+    /** A record that the agent has not seen is old or not by this run's clock, and polls speak for themselves. */
+    private Snapshot remembered(ThisBoot boot) {
+        Snapshot held = boot.adopt(journal);
+        FaultLedger ledger = new FaultLedger(settings.xidSeverities(), FaultLedger.Releases.UNHEARD);
+        held.faults().forEach(ledger::restore);
+        Moment now = boot.start();
+        ledger.expire(now, held.boot() == null ? now : now.backTo(held.boot().firstRunMicros()));
+        Snapshot.Boot thisRun = new Snapshot.Boot(boot.id(), now.micros(), Instant.EPOCH);
+        return new Snapshot(thisRun, held.cursor(), held.gpus(), ledger.faults(), Map.of(), List.of());
+    }
+
+    private static List<KmsgRecord> readLog(Setup setup, LoggedHealth logged) throws InterruptedException {
+        Semaphore work = new Semaphore(0);
+        List<KmsgRecord> firsts = new ArrayList<>();
+        Deque<KmsgRecord> repeats = new ArrayDeque<>();
+        long deadline = System.nanoTime() + LOG_DEADLINE.toNanos();
+        try (KmsgReader reader = setup.reader(work::release)) {
+            reader.start();
+            KmsgReader.Status status;
+            do {
+                awaitWork(work);
+                status = reader.status();
+                for (KmsgEntry entry : reader.drain()) {
+                    boolean isFirst = logged.record(entry, setup.boot().start());
+                    (isFirst && firsts.size() < MAX_RECORDS ? firsts : repeats).add(entry.source());
+                    if (repeats.size() > MAX_RECORDS) {
+                        repeats.remove();
+                    }
+                }
+            } while (status.state() == KmsgReader.State.CATCHING_UP && deadline - System.nanoTime() > 0);
+            setup.kernelLog().update(status, 0);
+        }
+        return Stream.concat(firsts.stream(), repeats.stream())
+                .sorted(Comparator.comparingLong(KmsgRecord::sequence))
+                .toList();
+    }
+
+    private Map<String, Outcome> runChecks(Setup setup, Observation node) throws InterruptedException {
+        // A silent runtime is probed for its whole grace, so that a short restart is no alarm.
+        Duration probing = settings.checks().runtimeGrace().plusSeconds(10);
+        Function<Check.Spec, Duration> deadlines =
+                spec -> spec.name().startsWith("runtime-") ? probing : CHECK_DEADLINE;
+        List<Check> checks = setup.running();
+        Map<String, Outcome> outcomes = new HashMap<>();
+        Semaphore work = new Semaphore(0);
+        try (CheckRunner runner = new CheckRunner(checks, deadlines, work::release)) {
+            runner.launch(micros(), () -> node);
+            while (outcomes.size() < checks.size()) {
+                awaitWork(work);
+                runner.collect(micros(), (spec, outcome) -> outcomes.put(spec.name(), outcome));
+            }
+        }
+        return outcomes;
+    }
+
+    private static void awaitWork(Semaphore work) throws InterruptedException {
+        if (work.tryAcquire(20, TimeUnit.MILLISECONDS)) {
+            work.drainPermits();
+        }
+    }
+
+    private static long micros() {
+        return TimeUnit.NANOSECONDS.toMicros(System.nanoTime());
+    }
+}
