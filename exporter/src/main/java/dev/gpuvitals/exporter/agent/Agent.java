@@ -109,6 +109,7 @@ final class Agent {
                         pipeline.windows(),
                         new IncidentRoutes(monitor::incidents, recordings))));
         LOG.info("gpu-vitals {} serves {}", Version.number(), web.url());
+        cluster.explain();
         DriverLease lease = startSampling();
         startHealth(recordings, otlp);
         state.path().ifPresent(folder -> startControl(folder, lease));

@@ -16,6 +16,15 @@ import org.slf4j.LoggerFactory;
 record Cluster(Optional<KubeConnection> connection, ClusterFacts facts, Optional<NodePublisher> publisher) {
     private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
 
+    /** Says why, if nothing will be published. */
+    void explain() {
+        if (connection.isEmpty()) {
+            LOG.info("There is no Kubernetes account, so no node conditions are published");
+        } else if (publisher.isEmpty()) {
+            LOG.warn("Neither --node-name nor NODE_NAME is set, so no node conditions are published");
+        }
+    }
+
     static Cluster join(Optional<Path> kubeconfig, Optional<String> node, Shutdown shutdown) {
         Optional<KubeConnection> connection;
         try {
@@ -23,13 +32,8 @@ record Cluster(Optional<KubeConnection> connection, ClusterFacts facts, Optional
         } catch (IOException unusable) {
             throw new UsageException(String.valueOf(unusable.getMessage()), unusable);
         }
-        if (connection.isEmpty()) {
-            LOG.info("There is no Kubernetes account, so no node conditions are published");
-            return new Cluster(connection, ClusterFacts.NONE, Optional.empty());
-        }
-        shutdown.closing(connection.get());
-        if (node.isEmpty()) {
-            LOG.warn("Neither --node-name nor NODE_NAME is set, so no node conditions are published");
+        connection.ifPresent(shutdown::closing);
+        if (connection.isEmpty() || node.isEmpty()) {
             return new Cluster(connection, ClusterFacts.NONE, Optional.empty());
         }
         NodeFacts facts = shutdown.closing(NodeFacts.watch(connection.get(), node.get()));

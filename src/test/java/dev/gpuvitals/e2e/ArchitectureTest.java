@@ -1,0 +1,93 @@
+package dev.gpuvitals.e2e;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import org.jspecify.annotations.NullMarked;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ArchitectureTest {
+    private static final JavaClasses PRODUCT = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .withImportOption(location ->
+                    !location.contains("-tests.jar") && !location.contains("/testing/") && !location.contains("/wire/"))
+            .importPackages("dev.gpuvitals.bindings", "dev.gpuvitals.health", "dev.gpuvitals.exporter");
+
+    @Test
+    void theBindingsNeedOnlyJna() {
+        classes()
+                .that()
+                .resideInAPackage("dev.gpuvitals.bindings..")
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage("dev.gpuvitals.bindings..", "com.sun.jna..", "java..", "org.jspecify..", "")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void healthKnowsNeitherOtherModule() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.gpuvitals.health..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("dev.gpuvitals.bindings..", "dev.gpuvitals.exporter..")
+                .check(PRODUCT);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "com.sun.jna.., dev.gpuvitals.bindings..",
+        "..raw.., dev.gpuvitals.bindings..",
+        "io.fabric8.., ..health.kube..",
+        "io.grpc.., ..health.rpc.. ..health.runtime.. ..exporter.workload..",
+        "io.opentelemetry.., ..exporter.otlp..",
+        "io.undertow.., ..exporter.http..",
+        "io.micrometer.., ..exporter.metrics..",
+        "com.lmax.., ..exporter.ring..",
+        "..exporter.source.dcgm.., ..exporter.source.dcgm.. ..exporter.worker..",
+        "..exporter.source.nvml.., ..exporter.source.nvml.. ..exporter.worker..",
+        "..exporter.worker.., ..exporter.worker..",
+        "..exporter.demo.., ..exporter.demo.. ..exporter.agent.. ..exporter.workload..",
+    })
+    void eachLibraryAndNativeSourceStaysAtItsEdge(String used, String users) {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(users.split(" "))
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(used)
+                .check(PRODUCT);
+    }
+
+    @Test
+    void packagesFormNoCycle() {
+        slices().matching("dev.gpuvitals.(**)").should().beFreeOfCycles().check(PRODUCT);
+    }
+
+    @Test
+    void noStaticFieldIsReassigned() {
+        // JNA binds a library once for the whole process, and the raw packages remember that.
+        fields().that()
+                .areStatic()
+                .and()
+                .areDeclaredInClassesThat()
+                .resideOutsideOfPackage("..raw..")
+                .should()
+                .beFinal()
+                .check(PRODUCT);
+    }
+
+    @Test
+    void everyPackageIsCheckedForNulls() {
+        assertThat(PRODUCT).allMatch(type -> type.getPackage().isAnnotatedWith(NullMarked.class));
+    }
+}
