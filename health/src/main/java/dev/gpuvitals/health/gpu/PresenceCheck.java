@@ -34,7 +34,7 @@ final class PresenceCheck implements Check {
     @Override
     public Outcome run(Observation node) throws IOException {
         Telemetry telemetry = node.telemetry();
-        List<Gpu> lost = with(telemetry, Presence.LOST);
+        List<Gpu> lost = with(node, Presence.LOST);
         if (!lost.isEmpty() && telemetry.state() != Telemetry.State.RELEASED) {
             if (lost.size() == telemetry.gpus().size() && onlyOutOfSight(node, lost)) {
                 return new Outcome.Unknown("the source calls every GPU lost, yet each answers on the PCI bus;"
@@ -46,17 +46,31 @@ final class PresenceCheck implements Check {
         if (telemetry.state() != Telemetry.State.UP) {
             return DriverGpus.withoutTelemetry(node);
         }
-        List<Gpu> silent = with(telemetry, Presence.SILENT);
+        List<Gpu> silent = with(node, Presence.SILENT);
         return silent.isEmpty()
                 ? new Outcome.Passed("GPUs that answer: " + telemetry.gpus().size())
                 : new Outcome.Unknown("no fresh readings from GPU "
                         + silent.stream().map(gpu -> gpu.pci().toString()).collect(Collectors.joining(", ")));
     }
 
-    private static List<Gpu> with(Telemetry telemetry, Presence presence) {
-        return telemetry.gpus().stream()
-                .filter(gpu -> gpu.presence() == presence)
+    private static List<Gpu> with(Observation node, Presence presence) {
+        return node.telemetry().gpus().stream()
+                .filter(gpu -> gpu.presence() == presence && !wasHandedOver(node, gpu))
                 .toList();
+    }
+
+    /** The source goes on listing a GPU that has since been given to a virtual machine. */
+    private static boolean wasHandedOver(Observation node, Gpu gpu) {
+        try {
+            for (PciDevice device : node.get(HostFacts.PCI).gpus()) {
+                if (device.address().equals(gpu.pci())) {
+                    return DriverGpus.isPassedThrough(node.host(), device);
+                }
+            }
+            return false;
+        } catch (IOException unreadable) {
+            return false; // The driver's word stands, and the checks of the bus report what cannot be read.
+        }
     }
 
     /** Several GPUs do not die together while the bus still reaches them all. Nor is one lost when its driver left. */

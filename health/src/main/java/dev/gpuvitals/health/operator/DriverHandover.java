@@ -63,7 +63,7 @@ public final class DriverHandover {
         if (label.isPresent()) {
             return Optional.of("the node is labelled " + label.get());
         }
-        return container == Container.STOPPED && now - stoppedAt < grace.toNanos()
+        return container == Container.STOPPED && now - stoppedAt <= grace.toNanos()
                 ? Optional.of(
                         "the driver container is not ready (" + OperatorState.DRIVER_CONTAINER_READY + " is gone)")
                 : Optional.empty();
@@ -83,6 +83,7 @@ public final class DriverHandover {
             driverPodSeenAt = now;
         }
         if (container != Container.STOPPED
+                || now - stoppedAt > grace.toNanos()
                 || now - driverPodSeenAt > DRIVER_POD_GAP.toNanos()
                 || OperatorState.validatedHostDriver(host)) {
             container = Container.NONE;

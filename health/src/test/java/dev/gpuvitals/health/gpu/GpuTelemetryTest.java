@@ -3,11 +3,11 @@ package dev.gpuvitals.health.gpu;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuvitals.health.check.Observation.Mode;
-import dev.gpuvitals.health.check.Telemetry;
 import dev.gpuvitals.health.check.Telemetry.Gpu;
 import dev.gpuvitals.health.check.Telemetry.Presence;
 import dev.gpuvitals.health.check.Telemetry.Reading;
 import dev.gpuvitals.health.check.Telemetry.Watch;
+import dev.gpuvitals.health.check.Telemetry;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.PciAddress;
 import dev.gpuvitals.health.model.Reason;
@@ -26,6 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class GpuTelemetryTest {
@@ -53,6 +54,14 @@ class GpuTelemetryTest {
         assertThat(node.findings()).isEmpty();
         assertThat(node.unknowns()).containsExactly("gpu-answers");
         node.sample(WELL);
+        node.assertHealthy();
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"LOST", "SILENT"})
+    void aGpuThatWasGivenToAVirtualMachineIsNotMissed(Presence presence) {
+        node.host.pci().bind(node.host.gpus().get(1), "vfio-pci");
+        node.sample(1, presence, Map.of());
         node.assertHealthy();
     }
 
