@@ -3,11 +3,11 @@ package dev.gpuvitals.health.gpu;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuvitals.health.check.Observation.Mode;
+import dev.gpuvitals.health.check.Telemetry;
 import dev.gpuvitals.health.check.Telemetry.Gpu;
 import dev.gpuvitals.health.check.Telemetry.Presence;
 import dev.gpuvitals.health.check.Telemetry.Reading;
 import dev.gpuvitals.health.check.Telemetry.Watch;
-import dev.gpuvitals.health.check.Telemetry;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.PciAddress;
 import dev.gpuvitals.health.model.Reason;

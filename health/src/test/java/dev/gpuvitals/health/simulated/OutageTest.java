@@ -8,7 +8,6 @@ import dev.gpuvitals.health.bundle.Bundle;
 import dev.gpuvitals.health.bundle.BundleRecorder;
 import dev.gpuvitals.health.check.CheckSettings;
 import dev.gpuvitals.health.check.ClusterFacts;
-import dev.gpuvitals.health.check.Observation.Mode;
 import dev.gpuvitals.health.check.Telemetry;
 import dev.gpuvitals.health.host.HostRoot;
 import dev.gpuvitals.health.journal.Snapshot;
@@ -18,7 +17,7 @@ import dev.gpuvitals.health.model.Reason;
 import dev.gpuvitals.health.model.Report;
 import dev.gpuvitals.health.model.Severity;
 import dev.gpuvitals.health.model.Verdict;
-import dev.gpuvitals.health.monitor.Examination;
+import dev.gpuvitals.health.monitor.Examiner;
 import dev.gpuvitals.health.monitor.HealthMonitor;
 import dev.gpuvitals.health.monitor.HealthSettings;
 import dev.gpuvitals.health.runtime.CriProbe;
@@ -112,8 +111,7 @@ class OutageTest {
     }
 
     private static Report examine(HostRoot host) throws InterruptedException {
-        return Examination.of(host, SETTINGS, Mode.OFFLINE, Snapshot.EMPTY, () -> Telemetry.OFF, ClusterFacts.NONE)
-                .report();
+        return new Examiner(host, SETTINGS, Snapshot.EMPTY).offline(Map.of()).report();
     }
 
     private static HealthMonitor monitor(SimulatedHost host) {
