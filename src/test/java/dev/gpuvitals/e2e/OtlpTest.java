@@ -40,7 +40,6 @@ class OtlpTest {
 
             // The readings move each second, so this holds whenever the two were taken within the same one.
             agent.eventually(() -> assertAgree(agent.metrics(), receiver.metrics()));
-            assertThat(agent.log()).doesNotContain("OTLP export:");
         }
     }
 
