@@ -7,6 +7,7 @@ import dev.gpuvitals.bindings.process.SharedLibrary;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * A DCGM engine, inside this process or behind a socket.
@@ -20,15 +21,15 @@ public final class Dcgm implements AutoCloseable {
     private static final int CONNECT_MILLIS = 3000;
 
     private final Session session;
-    private final boolean embedded;
+    private final Optional<EngineAddress> address;
     private final DcgmVersion version;
     private final Topology topology;
     private final ValueReader values;
 
     /** Asking the version also proves the handle: connecting to a frozen engine succeeds with a dead one. */
-    private Dcgm(Session session, boolean embedded) throws DcgmException {
+    private Dcgm(Session session, Optional<EngineAddress> address) throws DcgmException {
         this.session = session;
-        this.embedded = embedded;
+        this.address = address;
         ByteBuffer info = Structs.versioned(2, 516);
         session.check("dcgmHostengineVersionInfo", session.lib().dcgmHostengineVersionInfo(session.handle(), info));
         version = DcgmVersion.parse(Structs.text(info, 4, 512));
@@ -58,7 +59,7 @@ public final class Dcgm implements AutoCloseable {
         if (parameters.getLong(8) == 0) {
             throw new DcgmException(DcgmException.Kind.OTHER, "an engine is already embedded in this process");
         }
-        return open(new Session(lib, parameters.getLong(8)), true);
+        return open(new Session(lib, parameters.getLong(8)), Optional.empty());
     }
 
     /** Connects to an nv-hostengine, which must be no older than the library. It forgets our watches when we leave. */
@@ -75,7 +76,7 @@ public final class Dcgm implements AutoCloseable {
                     .putInt(12, address.transport() == EngineAddress.Transport.UNIX ? 1 : 0);
             Session.check(lib, "dcgmConnect_v2", lib.dcgmConnect_v2(address.target(), parameters, handle));
         }
-        return open(new Session(lib, handle[0]), false);
+        return open(new Session(lib, handle[0]), Optional.of(address));
     }
 
     /** The engine's version. */
@@ -83,8 +84,13 @@ public final class Dcgm implements AutoCloseable {
         return version;
     }
 
+    /** Where the engine is; empty if it is embedded. */
+    public Optional<EngineAddress> address() {
+        return address;
+    }
+
     public boolean isEmbedded() {
-        return embedded;
+        return address.isEmpty();
     }
 
     public Topology topology() {
@@ -122,11 +128,11 @@ public final class Dcgm implements AutoCloseable {
 
     @Override
     public void close() {
-        close(session, embedded);
+        close(session, address);
     }
 
-    private static void close(Session session, boolean embedded) {
-        if (embedded) {
+    private static void close(Session session, Optional<EngineAddress> address) {
+        if (address.isEmpty()) {
             session.lib().dcgmStopEmbedded(session.handle());
         } else {
             session.lib().dcgmDisconnect(session.handle());
@@ -134,11 +140,11 @@ public final class Dcgm implements AutoCloseable {
         session.lib().dcgmShutdown();
     }
 
-    private static Dcgm open(Session session, boolean embedded) throws DcgmException {
+    private static Dcgm open(Session session, Optional<EngineAddress> address) throws DcgmException {
         try {
-            return new Dcgm(session, embedded);
+            return new Dcgm(session, address);
         } catch (DcgmException failure) {
-            close(session, embedded);
+            close(session, address);
             throw failure;
         }
     }

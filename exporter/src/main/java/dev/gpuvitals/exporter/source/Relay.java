@@ -28,6 +28,9 @@ final class Relay implements SampleSink {
     private SourceEvent.@Nullable Down down;
     private boolean up;
     private boolean dismissed;
+    private String upMessage = "";
+    private boolean lastLoggedDown;
+    private boolean flapping;
 
     Relay(SampleSink sink) {
         this.sink = sink;
@@ -77,15 +80,20 @@ final class Relay implements SampleSink {
 
     /** Ends an outage, so that the same cause is logged if it comes again. */
     synchronized void settle() {
+        if (up && lastLoggedDown) {
+            logUp();
+        }
         logged.clear();
+        flapping = false;
     }
 
     private void up(SourceEvent.Discovered discovered) {
         up = true;
         down = null;
-        String message = "Reading " + discovered.entities().size() + " entities through " + discovered.source();
-        if (isNews(message + discovered.note())) {
-            LOG.info("{}{}", message, discovered.note().isEmpty() ? "" : ": " + discovered.note());
+        upMessage = "Reading " + discovered.entities().size() + " entities through " + discovered.source()
+                + (discovered.note().isEmpty() ? "" : ": " + discovered.note());
+        if (isNews(upMessage) || (lastLoggedDown && !flapping)) {
+            logUp();
         }
         sink.event(discovered);
     }
@@ -97,12 +105,22 @@ final class Relay implements SampleSink {
         }
         down = cause;
         if (cause.cause() == SourceEvent.Cause.RELEASED) {
-            logged.clear();
+            settle();
             LOG.info("Letting go of the driver: {}", cause.detail());
         } else if (isNews(cause.detail())) {
+            lastLoggedDown = true;
             LOG.warn("No GPU readings: {}", cause.detail());
+        } else if (!lastLoggedDown) {
+            lastLoggedDown = true;
+            flapping = true;
+            LOG.warn("GPU readings keep failing. Repeats are not logged until a worker lasts");
         }
         sink.event(cause);
+    }
+
+    private void logUp() {
+        lastLoggedDown = false;
+        LOG.info("{}", upMessage);
     }
 
     private void xid(SourceEvent.Xid xid) {

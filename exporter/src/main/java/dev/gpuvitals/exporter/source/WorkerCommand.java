@@ -1,14 +1,27 @@
 package dev.gpuvitals.exporter.source;
 
+import dev.gpuvitals.bindings.dcgm.EngineAddress;
+import dev.gpuvitals.health.host.HostRoot;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** The command line and environment of a worker: this JVM and class path, made as small as they go. */
+/** The command line and environment of a worker: this JVM, made as small as it goes. */
 final class WorkerCommand {
     /** By name, so that the agent links to nothing that loads native code. */
     private static final String MAIN_CLASS = "dev.gpuvitals.exporter.worker.WorkerMain";
+
+    /** One of each jar. */
+    private static final List<String> NEEDED_CLASSES = List.of(
+            WorkerCommand.class.getName(),
+            EngineAddress.class.getName(),
+            HostRoot.class.getName(),
+            "com.sun.jna.Platform");
 
     private static final List<String> FLAGS = List.of(
             "-XX:+UseSerialGC",
@@ -42,6 +55,7 @@ final class WorkerCommand {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(FLAGS);
+        command.addAll(List.of("-cp", classPath()));
         if (Runtime.version().feature() >= 24) {
             command.add("--enable-native-access=ALL-UNNAMED");
         }
@@ -55,7 +69,7 @@ final class WorkerCommand {
                 .lines()
                 .filter(line -> !line.isBlank())
                 .forEach(command::add);
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), MAIN_CLASS));
+        command.add(MAIN_CLASS);
         command.addAll(settings.toArguments());
 
         ProcessBuilder builder = new ProcessBuilder(command);
@@ -66,6 +80,30 @@ final class WorkerCommand {
         // agent
         // reads that log itself, so DCGM is given a name that cannot be opened.
         environment.put("__DCGM_TEST_KMSG_FILENAME__", "/proc/self/no-kernel-log");
+        // Its hang detector wakes two threads 100 times a second, a third of all its cost. The worker has its own.
+        environment.put("DCGM_HANGDETECT_DISABLE", "1");
         return builder;
+    }
+
+    /** Only the jars that the worker needs: indexing the agent's hundred others would cost it 5 MB. */
+    private static String classPath() {
+        Stream<String> jars = NEEDED_CLASSES.stream().map(WorkerCommand::origin);
+        Stream<String> folders = Stream.of(System.getProperty("java.class.path").split(":", -1))
+                .filter(entry -> !entry.isEmpty() && Files.isDirectory(Path.of(entry)));
+        return Stream.concat(jars, folders).distinct().collect(Collectors.joining(":"));
+    }
+
+    private static String origin(String className) {
+        try {
+            Class<?> uninitialised = Class.forName(className, false, WorkerCommand.class.getClassLoader());
+            return Path.of(uninitialised
+                            .getProtectionDomain()
+                            .getCodeSource()
+                            .getLocation()
+                            .toURI())
+                    .toString();
+        } catch (ClassNotFoundException | URISyntaxException broken) {
+            throw new IllegalStateException("the installation lacks " + className, broken);
+        }
     }
 }

@@ -97,7 +97,7 @@ final class Attacher {
         try {
             return DcgmSampler.open(Dcgm.embed(dcgm.toString(), settings.logLevel()), to, deadlines.driverCall());
         } catch (DcgmException failure) {
-            throw DcgmSampler.down(failure, false);
+            throw DcgmSampler.down(failure, Optional.empty());
         } catch (SourceDownException down) {
             // Without NVML, DCGM starts as usual and lists no GPU. That says nothing about the driver.
             throw nvmlTrouble.isPresent() ? new SourceDownException(Cause.NO_LIBRARY, nvmlTrouble.get()) : down;
@@ -122,7 +122,7 @@ final class Attacher {
             watchdog.arm(Cause.DRIVER_HUNG, "the driver", deadlines.driverStart());
             return DcgmSampler.open(dcgm, to, deadlines.driverCall());
         } catch (DcgmException failure) {
-            throw DcgmSampler.down(failure, true);
+            throw DcgmSampler.down(failure, Optional.of(address));
         }
     }
 }

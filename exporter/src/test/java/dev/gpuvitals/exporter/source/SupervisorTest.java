@@ -89,14 +89,16 @@ class SupervisorTest {
         };
         logger.addHandler(handler);
         for (int i = 0; i < 10; i++) {
+            relay.event(UP);
             if (i == 9) {
                 relay.settle();
             }
-            relay.event(UP);
             relay.event(new Down(Cause.FAILED, "a crash"));
         }
         logger.removeHandler(handler);
-        assertThat(logged).filteredOn(line -> line.contains("a crash")).hasSize(2);
+        assertThat(logged)
+                .extracting(line -> line.substring(0, 7))
+                .containsExactly("Reading", "No GPU ", "Reading", "GPU rea", "Reading", "No GPU ");
         assertThat(sink.events()).hasSize(20);
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.gpuvitals.bindings.dcgm.Dcgm;
 import dev.gpuvitals.bindings.dcgm.DcgmException;
+import dev.gpuvitals.bindings.dcgm.EngineAddress;
 import dev.gpuvitals.exporter.sample.SampleSink;
 import dev.gpuvitals.exporter.sample.Sampler;
 import dev.gpuvitals.exporter.sample.SamplingPlan;
@@ -14,6 +15,7 @@ import dev.gpuvitals.exporter.sample.SourceKind;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -60,7 +62,7 @@ public final class DcgmSampler implements Sampler {
                         : new SourceDownException(Cause.FAILED, Pulse.NO_VALUES);
             }
         } catch (DcgmException failure) {
-            throw down(failure, !dcgm.isEmbedded());
+            throw down(failure, dcgm.address());
         }
     }
 
@@ -79,12 +81,13 @@ public final class DcgmSampler implements Sampler {
     }
 
     /** What a failed call means for the source. */
-    public static SourceDownException down(DcgmException failure, boolean remote) {
+    public static SourceDownException down(DcgmException failure, Optional<EngineAddress> engine) {
         if (failure.kind() == DcgmException.Kind.NO_LIBRARY) {
             return new SourceDownException(Cause.NO_LIBRARY, String.valueOf(failure.getMessage()));
         }
-        return remote && failure.kind() == DcgmException.Kind.DISCONNECTED
-                ? new SourceDownException(Cause.ENGINE_UNREACHABLE, "nv-hostengine cannot be reached")
+        return engine.isPresent() && failure.kind() == DcgmException.Kind.DISCONNECTED
+                ? new SourceDownException(
+                        Cause.ENGINE_UNREACHABLE, "nv-hostengine cannot be reached at " + engine.get())
                 : new SourceDownException(Cause.FAILED, "DCGM failed in " + failure.getMessage());
     }
 
@@ -102,7 +105,7 @@ public final class DcgmSampler implements Sampler {
         try {
             poll(requireNonNull(demand, "poll before plan"), nanoClock.getAsLong());
         } catch (DcgmException failure) {
-            throw down(failure, !dcgm.isEmbedded());
+            throw down(failure, dcgm.address());
         }
     }
 
