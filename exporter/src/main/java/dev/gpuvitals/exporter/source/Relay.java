@@ -20,6 +20,7 @@ final class Relay implements SampleSink {
     private static final int MAX_MESSAGES_PER_OUTAGE = 16;
 
     private final SampleSink sink;
+    private final GpuNames names = new GpuNames();
     private final Set<String> logged = new HashSet<>();
 
     /** nv-hostengine shows each new worker the Xids that it still holds. */
@@ -52,7 +53,7 @@ final class Relay implements SampleSink {
         } else if (event instanceof SourceEvent.Down cause) {
             down(cause);
         } else if (event instanceof SourceEvent.Discovered discovered) {
-            up(discovered);
+            up(names.complete(discovered));
         } else if (up) {
             sink.event(event);
         }

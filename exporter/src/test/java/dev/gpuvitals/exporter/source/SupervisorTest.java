@@ -3,6 +3,7 @@ package dev.gpuvitals.exporter.source;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.gpuvitals.exporter.sample.Entity;
 import dev.gpuvitals.exporter.sample.SampleWriter;
 import dev.gpuvitals.exporter.sample.SamplingPlan;
 import dev.gpuvitals.exporter.sample.SourceEvent;
@@ -69,6 +70,19 @@ class SupervisorTest {
         late.flush();
         assertThat(sink.events()).containsExactly(UP, first, released, second);
         assertThat(sink.samples()).isEmpty();
+    }
+
+    @Test
+    void aLostGpuKeepsItsNamesAcrossWorkersUnlessTheNumbersChange() {
+        Entity first = new Entity.Gpu(0, "GPU-a", "00000000:1A:00.0", "H100", 0);
+        Entity second = new Entity.Gpu(1, "GPU-b", "00000000:1B:00.0", "H100", 1);
+        Entity moved = new Entity.Gpu(0, "GPU-b", "00000000:1B:00.0", "H100", 1);
+        Entity nameless = new Entity.Gpu(1, "", "", "", -1);
+        Stream.of(List.of(first, second), List.of(first, nameless), List.of(moved, nameless))
+                .forEach(gpus -> relay.event(new SourceEvent.Discovered(SourceKind.DCGM, "", gpus)));
+        assertThat(sink.events(SourceEvent.Discovered.class))
+                .extracting(found -> found.entities().get(1))
+                .containsExactly(second, second, nameless);
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.gpuvitals.exporter.source.dcgm;
 import dev.gpuvitals.bindings.dcgm.Dcgm;
 import dev.gpuvitals.bindings.dcgm.DcgmException;
 import dev.gpuvitals.bindings.dcgm.EntityId;
+import dev.gpuvitals.bindings.dcgm.GpuStatus;
 import dev.gpuvitals.bindings.dcgm.Topology;
 import dev.gpuvitals.bindings.field.FieldIds;
 import dev.gpuvitals.exporter.sample.Entity;
@@ -67,20 +68,25 @@ final class Discovery {
         return members;
     }
 
-    /** The GPUs of the last scan that were left out, because the driver has not once told their names. */
+    /** The GPUs of the last scan whose names the driver has not once told. Only the lost ones among them are listed. */
     List<Integer> nameless() {
         return List.copyOf(nameless);
     }
 
     private List<Member> listGpus() throws DcgmException {
         nameless.clear();
+        Map<Integer, Entity.Gpu> listed = new TreeMap<>();
         for (int id : dcgm.topology().gpus()) {
             if (!gpus.containsKey(id) && !identify(id)) {
                 nameless.add(id);
+                if (dcgm.status(id) == GpuStatus.LOST) {
+                    listed.put(id, new Entity.Gpu(id, "", "", "", -1));
+                }
             }
         }
+        listed.putAll(gpus);
         List<Member> members = new ArrayList<>();
-        gpus.forEach((id, gpu) -> members.add(new Member(gpu, EntityId.gpu(id))));
+        listed.forEach((id, gpu) -> members.add(new Member(gpu, EntityId.gpu(id))));
         return members;
     }
 

@@ -174,13 +174,14 @@ class DcgmSamplerTest {
     }
 
     @Test
-    void aGpuLostBeforeWeCameIsNotedAndAddedWhenItReturns() throws Exception {
+    void aGpuLostBeforeWeCameIsReportedAndNamedWhenItReturns() throws Exception {
         connect(plan(GPU_TEMP), "gpus 2", "lost 0");
         assertThat(sink.events(SourceEvent.Discovered.class).get(0).note()).endsWith("does not answer for GPU [0]");
-        assertThat(entities()).hasSize(1);
+        assertThat(entities()).hasSize(2).startsWith(new Entity.Gpu(0, "", "", "", -1));
+        assertThat(sink.events()).contains(new SourceEvent.GpuLost(0, true));
         world("gpus 2");
         step(1);
-        assertThat(entities()).hasSize(2);
+        assertThat(((Entity.Gpu) entities().get(0)).uuid()).startsWith("GPU-");
     }
 
     @Test
