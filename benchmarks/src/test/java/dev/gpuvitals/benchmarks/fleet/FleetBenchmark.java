@@ -30,7 +30,8 @@ class FleetBenchmark {
 
     @Test
     void measure() throws Exception {
-        Watch watch = cluster.admin().nodes().watch(observer);
+        String version = cluster.admin().nodes().list().getMetadata().getResourceVersion();
+        Watch watch = cluster.admin().nodes().withResourceVersion(version).watch(observer);
         try (watch;
                 Fleet fleet = new Fleet(cluster)) {
             phase("empty", () -> {});

@@ -51,8 +51,6 @@ public final class KubeCluster {
         adminKubeconfig = kubeconfig(adminToken);
         Config config = Config.fromKubeconfig(adminKubeconfig.toFile());
         config.setRequestRetryBackoffLimit(0);
-        // Streaming lists need a newer etcd than conda-forge has.
-        config.setWatchList(false);
         config.setRequestTimeout((int) ChildProcess.PATIENCE.toMillis());
         admin = new KubernetesClientBuilder().withConfig(config).build();
         apiServer.awaitUntil(
