@@ -76,6 +76,7 @@ sealed interface Account {
                     readable(Path.of(named));
                 }
             }
+            ClientCertificate.separate(config);
             Optional<String> tokenFile = user(parsed, context).map(AuthInfo::getTokenFile);
             if (tokenFile.isPresent()) {
                 config.setOauthTokenProvider(new TokenFile(readable(file.resolveSibling(tokenFile.get()))));

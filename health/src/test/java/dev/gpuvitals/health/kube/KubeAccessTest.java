@@ -3,6 +3,7 @@ package dev.gpuvitals.health.kube;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
+import io.fabric8.kubernetes.client.Config;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -54,6 +55,22 @@ class KubeAccessTest {
         Path file = Files.writeString(folder.resolve("config"), "\ufeff" + GOOD.replace("\n", "\r\n"));
 
         assertThat(addressIn(file)).isEqualTo("https://127.0.0.1:1");
+    }
+
+    @Test
+    void theKubeletsOneFileForCertificateAndKeyIsSplit() throws IOException {
+        String certificate = "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----";
+        String key = certificate.replace("CERTIFICATE", "EC PRIVATE KEY");
+        Files.writeString(folder.resolve("current.pem"), certificate + "\n" + key + "\n");
+        Path file = Files.writeString(
+                folder.resolve("kubelet.conf"),
+                GOOD.replace("token: hunter2", "client-certificate: current.pem, client-key: current.pem"));
+
+        Config config = new Account.Kubeconfig(file).load();
+
+        assertThat(config.getClientCertData()).asBase64Decoded().asString().isEqualTo(certificate);
+        assertThat(config.getClientKeyData()).asBase64Decoded().asString().isEqualTo(key);
+        assertThat(config.getClientKeyAlgo()).isEqualTo("EC");
     }
 
     @ParameterizedTest
