@@ -17,7 +17,7 @@ import org.awaitility.core.ConditionTimeoutException;
 /** A program that a test started. Its output goes to one log, and it ends with the test's JVM at the latest. */
 public final class ChildProcess implements AutoCloseable {
     /** Long enough for a loaded two-core machine. Only a failing test waits this long. */
-    public static final Duration PATIENCE = Duration.ofMinutes(2);
+    public static final Duration PATIENCE = Duration.ofSeconds(Integer.getInteger("gpuvitals.patienceSeconds", 120));
 
     private final Process process;
     private final Path log;
