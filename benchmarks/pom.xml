@@ -43,5 +43,20 @@
         </dependency>
       </dependencies>
     </profile>
+    <!-- A thousand clients in one JVM have thousands of threads, so each collection is costly. Make them rare. -->
+    <profile>
+      <id>fleet</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <argLine>-XX:+UseSerialGC -Xms4g -Xmx4g -Xmn3g</argLine>
+              <redirectTestOutputToFile>false</redirectTestOutputToFile>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

@@ -29,18 +29,21 @@ class ApiServerDrillTest {
             proxy.set(Fault.DOWN);
             try (Agent agent = start(host, proxy.kubeconfig())) {
                 boolean broken = false;
-                for (Fault fault : List.of(Fault.DOWN, Fault.FORBIDDEN, Fault.SILENT, Fault.CONFLICT, Fault.THROTTLED)) {
+                for (Fault fault :
+                        List.of(Fault.DOWN, Fault.FORBIDDEN, Fault.SILENT, Fault.CONFLICT, Fault.THROTTLED)) {
                     proxy.set(fault);
                     broken = !broken;
                     toggle(host, broken);
                     String status = broken ? "True" : "False";
-                    agent.eventually(() -> assertThat(agent.condition("GpuUnhealthy")).startsWith(status));
+                    agent.eventually(
+                            () -> assertThat(agent.condition("GpuUnhealthy")).startsWith(status));
                     agent.eventually(() -> assertThat(isPublishing(agent)).isFalse());
                     assertThat(agent.metrics()).contains("gpuvitals_condition");
                     assertThat(node.verdict("GpuUnhealthy")).doesNotStartWith(status);
 
                     proxy.set(Fault.NONE);
-                    agent.eventually(() -> assertThat(node.verdict("GpuUnhealthy")).startsWith(status));
+                    agent.eventually(
+                            () -> assertThat(node.verdict("GpuUnhealthy")).startsWith(status));
                     agent.eventually(() -> assertThat(isPublishing(agent)).isTrue());
                     assertThat(node.statuses()).filteredOn("True"::equals).hasSize(broken ? 1 : 0);
                 }
@@ -54,8 +57,9 @@ class ApiServerDrillTest {
         Path token = Files.writeString(folder.resolve("token"), "expired");
         try (Agent agent = start(host, cluster.kubeconfig(cluster.port(), "tokenFile: " + token))) {
             toggle(host, true);
-            agent.eventually(() -> assertThat(agent.status().at("/kubernetes/problems").toString())
-                    .contains("401"));
+            agent.eventually(
+                    () -> assertThat(agent.status().at("/kubernetes/problems").toString())
+                            .contains("401"));
 
             Files.writeString(token, cluster.adminToken());
             agent.eventually(() -> assertThat(node.verdict("GpuUnhealthy")).startsWith("True"));

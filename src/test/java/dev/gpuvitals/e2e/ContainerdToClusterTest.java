@@ -23,8 +23,8 @@ class ContainerdToClusterTest {
         Path host = SimulatedHost.at(folder.resolve("host")).build().root();
         try (RealContainerd containerd = RealContainerd.under(host)) {
             containerd.start();
-            try (Agent agent =
-                    Agent.on(host, folder.resolve("state"), node.flags(), "--runtime-grace=" + GRACE.toSeconds() + "s")) {
+            try (Agent agent = Agent.on(
+                    host, folder.resolve("state"), node.flags(), "--runtime-grace=" + GRACE.toSeconds() + "s")) {
                 agent.eventually(() -> assertThat(node.verdict(RUNTIME)).startsWith("False"));
 
                 containerd.stop();

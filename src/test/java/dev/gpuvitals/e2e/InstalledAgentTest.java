@@ -35,7 +35,8 @@ class InstalledAgentTest {
         try (Agent agent = Agent.start(env, arguments, "--runtime-grace=1h");
                 Prometheus prometheus = Prometheus.scraping(agent, folder)) {
             agent.eventually(() -> assertThat(node.statuses()).hasSize(5));
-            agent.eventually(() -> assertThat(prometheus.query("DCGM_FI_DEV_GPU_TEMP")).hasSize(8));
+            agent.eventually(
+                    () -> assertThat(prometheus.query("DCGM_FI_DEV_GPU_TEMP")).hasSize(8));
 
             Outage.XID_48.strike(host);
             agent.eventually(() -> assertThat(node.verdict("GpuUnhealthy")).isEqualTo("True GpuMemoryError"));

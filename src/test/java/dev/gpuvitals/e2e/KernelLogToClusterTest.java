@@ -34,9 +34,9 @@ class KernelLogToClusterTest {
             agent.eventually(() -> assertThat(node.verdict("GpuUnhealthy")).isEqualTo("True GpuFallenOffBus"));
             assertThat(node.condition("GpuUnhealthy").getMessage()).contains("0000:ca:00");
             assertThat(node.condition("Ready")).isEqualTo(ready);
-            agent.eventually(() -> assertThat(
-                            prometheus.values("gpuvitals_condition{condition='GpuUnhealthy',status='true'}"))
-                    .containsExactly(1.0));
+            agent.eventually(
+                    () -> assertThat(prometheus.values("gpuvitals_condition{condition='GpuUnhealthy',status='true'}"))
+                            .containsExactly(1.0));
         }
     }
 
@@ -54,9 +54,9 @@ class KernelLogToClusterTest {
         assertThat(node.condition("GpuUnhealthy")).isEqualTo(before);
 
         try (Agent agent = start(host)) {
-            agent.eventually(() -> assertThat(
-                            agent.status().at("/kubernetes/publishing").asBoolean())
-                    .isTrue());
+            agent.eventually(
+                    () -> assertThat(agent.status().at("/kubernetes/publishing").asBoolean())
+                            .isTrue());
 
             assertThat(node.condition("GpuUnhealthy"))
                     .usingRecursiveComparison()
