@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.Collectors;
 
-/** Collects what a YAML file says, in the ways that both of its versions share. */
+/** Collects what a YAML file says, in the ways that all of its formats share. */
 final class ConfigBuilder {
     private static final int MAX_PATTERNS = 1000;
 

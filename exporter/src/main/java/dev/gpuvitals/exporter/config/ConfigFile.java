@@ -30,8 +30,14 @@ record ConfigFile(
         YamlNode root = YamlNode.parse(path.toString(), TextFile.read(path));
         ConfigBuilder config = new ConfigBuilder();
         switch (root.get("version").text().orElse("")) {
-            case "1" -> ConfigVersion1.read(root, config);
-            case "2" -> ConfigVersion2.read(root, config);
+            case "1" -> CamelCaseConfig.readVersion1(root, config);
+            case "2" -> {
+                if (CamelCaseConfig.isOwnVersion2(root)) {
+                    CamelCaseConfig.readVersion2(root, config);
+                } else {
+                    SnakeCaseConfig.read(root, config);
+                }
+            }
             default -> throw root.get("version").error("must be 1 or 2");
         }
         return config.build(path);

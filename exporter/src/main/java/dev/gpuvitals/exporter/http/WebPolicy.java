@@ -30,6 +30,8 @@ final class WebPolicy {
         if (file.isPresent()) {
             state = new State(WebConfig.read(file.get(), Optional.empty()), false);
             state.config().warnings().forEach(warning -> LOG.warn("{}", warning));
+            // Files are stamped before they are read, and only now is it known which ones the config names.
+            refresh();
         }
     }
 

@@ -31,6 +31,7 @@ import picocli.CommandLine.TypeConversionException;
  * with the file, the line and the key. No message quotes the file's text, which may hold a private key.
  */
 public final class YamlNode {
+    private static final int NO_BREAK_SPACE = 0xA0;
     private static final int MAX_DEPTH = 20;
     private static final int MAX_ALIASES = 50;
     private static final int MAX_PROBLEM_LENGTH = 120;
@@ -67,7 +68,7 @@ public final class YamlNode {
             return root;
         } catch (MarkedYAMLException e) {
             int line = e.getProblemMark() == null ? 1 : e.getProblemMark().getLine() + 1;
-            throw new UsageException(file + ":" + line + ": not valid YAML: " + brief(e.getProblem()));
+            throw new UsageException(file + ":" + line + ": not valid YAML: " + brief(e.getProblem()) + pasteHint(text));
         } catch (YAMLException | IllegalArgumentException e) {
             throw new UsageException(file + ": not valid YAML: " + brief(e.getMessage()));
         }
@@ -196,6 +197,12 @@ public final class YamlNode {
 
     private String pathTo(String key) {
         return path.isEmpty() ? brief(key) : path + "." + brief(key);
+    }
+
+    /** Text copied from a web page has spaces that look ordinary and are not spaces to YAML. */
+    private static String pasteHint(String text) {
+        int at = text.indexOf(NO_BREAK_SPACE);
+        return at < 0 ? "" : "; line " + text.substring(0, at + 1).lines().count() + " has a no-break space";
     }
 
     private static int lineOf(Node node) {

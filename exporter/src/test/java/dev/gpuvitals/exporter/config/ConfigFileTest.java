@@ -81,7 +81,36 @@ class ConfigFileTest {
     }
 
     @Test
-    void version2StandsForFlags() throws IOException {
+    void version1TakesTheKeysAddedIn484() throws IOException {
+        ServeOptions options = parse("""
+                version: 1
+                metrics: {enableExporterMetrics: true}
+                collection: {retention: {maxAge: 1m}}
+                sources: {dcgm: {detectBindUnbind: {enabled: false, pollInterval: 1s}}}
+                server: {maxConcurrentScrapes: 4}
+                """);
+
+        assertThat(options.counterSupply().check().counters()).hasSize(26);
+        assertThat(options.warnings()).hasSize(3);
+    }
+
+    @Test
+    void version2Of484HasCollections() throws IOException {
+        ServeOptions options = parse("""
+                version: 2
+                metrics: {file: /etc/dcgm-exporter/default-counters.csv}
+                collections:
+                  - {name: default, every: 10s, metrics: {include: ["*"]}}
+                  - {name: slow, every: 1m, metrics: {include: ["*_TEMP"]}, sources: {dcgm: {watch: {maxKeepAge: 5m}}}}
+                """);
+
+        assertThat(options.source().collectInterval()).hasSeconds(10);
+        assertThat(options.counterSupply().check().intervals()).containsOnlyKeys(140, 150);
+        assertThat(parse("{version: 2, sources: {dcgm: {watch: {maxKeepAge: 5m}}}}").warnings()).hasSize(1);
+    }
+
+    @Test
+    void version2Of490StandsForFlags() throws IOException {
         ServeOptions options = parse("""
                 version: 2
                 metrics:

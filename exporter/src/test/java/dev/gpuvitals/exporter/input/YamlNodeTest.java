@@ -33,6 +33,11 @@ class YamlNodeTest {
     }
 
     @Test
+    void pointsAtASpaceThatIsNone() {
+        assertThatThrownBy(() -> parse("# x\na:\u00a01\nb: 2\n")).hasMessageEndingWith("line 2 has a no-break space");
+    }
+
+    @Test
     void followsAnchorsAndMerges() {
         YamlNode merged = parse("a: &base {x: 1, y: 2}\nb: {<<: *base, y: 3}\n").get("b");
 

@@ -8,19 +8,19 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The YAML format of dcgm-exporter 4.9.0, in which nearly every key stands for a flag. */
-final class ConfigVersion2 {
+/** Version 2 as dcgm-exporter 4.9.0 reads it, in which nearly every key stands for a flag. */
+final class SnakeCaseConfig {
     private static final String DEFAULT_JOB_FOLDER = "/var/lib/dcgm-exporter/job-mapping";
 
     private final ConfigBuilder config;
 
-    private ConfigVersion2(ConfigBuilder config) {
+    private SnakeCaseConfig(ConfigBuilder config) {
         this.config = config;
     }
 
     static void read(YamlNode root, ConfigBuilder config) {
         root.allowing("version", "metrics", "outputs", "sources", "server", "observability", "debug_dump");
-        ConfigVersion2 reader = new ConfigVersion2(config);
+        SnakeCaseConfig reader = new SnakeCaseConfig(config);
         YamlNode sources = root.get("sources").allowing("dcgm", "kubernetes", "container", "dra", "hpc_jobs");
         for (YamlNode entry : atMostOne(root.get("metrics").items())) {
             reader.metrics(entry, sources.get("hpc_jobs"));
