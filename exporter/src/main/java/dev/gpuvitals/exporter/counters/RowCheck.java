@@ -73,8 +73,8 @@ final class RowCheck {
 
     private static UsageException unknown(CounterRow row) {
         if (row.name().contains(" ")) {
-            return new UsageException(
-                    row.where() + ": " + quote(row.name()) + " is no field name; a row is NAME, TYPE, HELP, and a comment starts with #");
+            return new UsageException(row.where() + ": " + quote(row.name())
+                    + " is no field name; a row is NAME, TYPE, HELP, and a comment starts with #");
         }
         return new UsageException(row.where() + ": unknown field " + quote(row.name()) + "; the nearest is "
                 + CounterNames.nearest(row.name()));

@@ -68,7 +68,8 @@ public final class YamlNode {
             return root;
         } catch (MarkedYAMLException e) {
             int line = e.getProblemMark() == null ? 1 : e.getProblemMark().getLine() + 1;
-            throw new UsageException(file + ":" + line + ": not valid YAML: " + brief(e.getProblem()) + pasteHint(text));
+            throw new UsageException(
+                    file + ":" + line + ": not valid YAML: " + brief(e.getProblem()) + pasteHint(text));
         } catch (YAMLException | IllegalArgumentException e) {
             throw new UsageException(file + ": not valid YAML: " + brief(e.getMessage()));
         }

@@ -106,7 +106,9 @@ class ConfigFileTest {
 
         assertThat(options.source().collectInterval()).hasSeconds(10);
         assertThat(options.counterSupply().check().intervals()).containsOnlyKeys(140, 150);
-        assertThat(parse("{version: 2, sources: {dcgm: {watch: {maxKeepAge: 5m}}}}").warnings()).hasSize(1);
+        assertThat(parse("{version: 2, sources: {dcgm: {watch: {maxKeepAge: 5m}}}}")
+                        .warnings())
+                .hasSize(1);
     }
 
     @Test
