@@ -6,10 +6,6 @@ import java.util.stream.Stream;
 
 /** Which entities get {@code DCGM_*} series. Health checks see every GPU whatever this says. */
 public final class DeviceSelection {
-    /** The default: everything, with MIG instances in place of their GPU. */
-    public static final DeviceSelection FLEXIBLE =
-            new DeviceSelection(Selector.FLEXIBLE, Selector.FLEXIBLE, Selector.FLEXIBLE);
-
     private final Selector gpus;
     private final Selector switches;
     private final Selector cpus;

@@ -223,7 +223,6 @@ class WebServerTest {
     @Test
     void stalledReadersCannotFillTheHeap() throws IOException {
         int port = start();
-        connect(port).ask("HEAD /trust");
         assertThat(connect(port).request("GET /heap").read(false).status()).isEqualTo(200);
 
         assertThat(Wire.get(port, "/heap").status()).isEqualTo(503);
@@ -252,7 +251,7 @@ class WebServerTest {
         assertThat(connect(port)
                         .request("GET /trust", "X: " + "x".repeat(40_000))
                         .rest())
-                .doesNotContain(" 200 ");
+                .startsWith("HTTP/1.1 400");
         assertThat(connect(port).send("\u0016\u0003\u0001 nonsense\r\n\r\n").rest())
                 .doesNotContain(" 200 ");
         connect(port).request("POST /metrics", "Content-Length: 9999999999").rest();
