@@ -29,6 +29,9 @@ final class LogClock {
     private Moment latest = new Moment(Instant.EPOCH, 0);
     private @Nullable Instant latestDate;
 
+    /** The latest prefix up to its seconds, which a storm repeats many times. */
+    private @Nullable String latestSecond;
+
     /** Lines with no zone or no year take them from today. */
     LogClock(ZonedDateTime today) {
         this.today = today;
@@ -40,6 +43,10 @@ final class LogClock {
     }
 
     Moment read(String prefix) {
+        if (latestSecond != null && prefix.startsWith(latestSecond)) {
+            return latest;
+        }
+        latestSecond = null;
         Instant date = date(prefix);
         if (date != null) {
             latestDate = date;
@@ -60,10 +67,13 @@ final class LogClock {
         try {
             Matcher found = ISO.matcher(prefix);
             if (found.find()) {
+                latestSecond = prefix.substring(0, found.end(6));
                 ZoneId zone = found.group(7) == null ? today.getZone() : ZoneId.of(found.group(7));
                 return at(number(found, 1), number(found, 2), found, 3, zone);
             }
             if (found.usePattern(SYSLOG).find(0) && MONTHS.contains(found.group(1))) {
+                // A year that follows the time belongs to it.
+                latestSecond = prefix.substring(0, found.end(found.group(6) == null ? 5 : 6));
                 int month = MONTHS.indexOf(found.group(1)) / 3 + 1;
                 int year = found.group(6) == null ? likelyYear(month, number(found, 2)) : number(found, 6);
                 return at(year, month, found, 2, today.getZone());

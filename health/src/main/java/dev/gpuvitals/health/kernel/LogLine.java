@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A line of a saved log, split where the driver's message begins.
@@ -47,8 +48,12 @@ record LogLine(String prefix, String message, boolean fromKernel, String host) {
             "[\\s>\"]*+(?:[^\\s:./]*+[./][^\\s:]*+:)?(?:\\d++[:-])?(?:<[0-7]>|kern *: *[a-z]+ *:)?\\s*+(?:(\\S++ )?kernel:)?\\s*+"
                     + "|\\s*+(?:MESSAGE=|\"(?:msg|MESSAGE)\" ?: \")");
 
-    /** Empty if the line holds no message of the driver's, and no sign of a boot. */
-    static Optional<LogLine> parse(String text) {
+    /**
+     * Empty if the line holds no message of the driver's, and no sign of a boot.
+     *
+     * @param previous the line before, whose reading serves again if only the times differ, as in a storm
+     */
+    static Optional<LogLine> parse(String text, @Nullable LogLine previous) {
         String line = text.indexOf('\u001b') < 0 ? text : COLOUR.matcher(text).replaceAll("");
         if (line.startsWith("{")) {
             return fromJournalJson(line);
@@ -61,7 +66,32 @@ record LogLine(String prefix, String message, boolean fromKernel, String host) {
             int at = line.indexOf(marker);
             start = at < 0 ? start : Math.min(start, at);
         }
-        return start > MAX_PREFIX ? Optional.empty() : Optional.of(of(line.substring(0, start), line.substring(start)));
+        if (start > MAX_PREFIX) {
+            return Optional.empty();
+        }
+        String prefix = line.substring(0, start);
+        String message = line.substring(start);
+        return Optional.of(
+                previous != null && previous.differsOnlyInTime(prefix)
+                        ? new LogLine(prefix, message, previous.fromKernel, previous.host)
+                        : of(prefix, message));
+    }
+
+    /** Digits matter only in a host's name and in a priority, which comes before {@code >} or {@code ;}. */
+    private boolean differsOnlyInTime(String other) {
+        if (other.length() != prefix.length() || !prefix.endsWith(" ") || !other.contains(host)) {
+            return false;
+        }
+        for (int i = 0; i < other.length(); i++) {
+            char mine = prefix.charAt(i);
+            char theirs = other.charAt(i);
+            if (mine == '>'
+                    || mine == ';'
+                    || (mine != theirs && !(Character.isDigit(mine) && Character.isDigit(theirs)))) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private static LogLine of(String prefix, String message) {

@@ -35,6 +35,7 @@ final class LogReading {
     private final Set<String> hosts = new HashSet<>();
 
     private final List<LogLine> pending = new ArrayList<>();
+    private @Nullable LogLine previous;
     private @Nullable Moment lastEvent;
     private boolean lastWasBare;
     private long events;
@@ -49,10 +50,11 @@ final class LogReading {
     }
 
     void accept(String text) {
-        LogLine line = LogLine.parse(text).orElse(null);
+        LogLine line = LogLine.parse(text, previous).orElse(null);
         if (line == null) {
             return;
         }
+        previous = line;
         if (!pending.isEmpty()
                 && (!line.message().startsWith("NVRM: ")
                         || NEW_MESSAGE.matcher(line.message()).lookingAt())) {

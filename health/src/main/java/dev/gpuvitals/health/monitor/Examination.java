@@ -10,8 +10,8 @@ import java.util.Map;
 /**
  * What one round of the checks found, and the evidence for it that no file of the host holds.
  *
- * @param records the kernel log's records that the report rests on, beyond what the journal holds
- * @param remembered what the report takes from the journal
+ * @param records the kernel log's records that the agent had not dealt with
+ * @param remembered the journal with those records taken in, less the faults that samples proved cured
  * @param outcomes each check's answer, by its name
  */
 public record Examination(

@@ -70,7 +70,14 @@ public record Examiner(HostRoot host, HealthSettings settings, Snapshot journal)
         outcomes.replaceAll(
                 (name, outcome) -> filesCannotSay(name, outcome) ? recorded.getOrDefault(name, outcome) : outcome);
         outcomes.forEach((name, outcome) -> health.state(name).accept(outcome, boot.start()));
-        return new Examination(health.report(seen), records, remembered, outcomes);
+        Snapshot judged = new Snapshot(
+                remembered.boot(),
+                logged.cursor(),
+                remembered.gpus(),
+                logged.ledger().faults(),
+                Map.of(),
+                List.of());
+        return new Examination(health.report(seen), records, judged, outcomes);
     }
 
     /** A copy of the kernel log is readable even if the original was not. */

@@ -2,6 +2,7 @@ package dev.gpuvitals.health.journal;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.gpuvitals.health.kernel.KernelEvent;
@@ -14,6 +15,7 @@ import dev.gpuvitals.health.model.Reason;
 import dev.gpuvitals.health.model.Severity;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -92,6 +94,25 @@ class JournalTest {
         assertThat(folder.resolve("journal.damaged-1")).hasContent("first");
         assertThat(folder.resolve("journal.damaged-2")).hasContent("second");
         assertThat(Journal.read(folder)).isEqualTo(SNAPSHOT);
+    }
+
+    /** The fixture was written by release 0.1.0. Never change it: every later release must open it. */
+    @Test
+    void opensAStateFolderOfFormat1() throws IOException {
+        try (InputStream fixture = getClass().getResourceAsStream("format-1/journal")) {
+            Files.copy(fixture, folder.resolve("journal"));
+        }
+        Snapshot snapshot = Journal.read(folder);
+        assertThat(snapshot.gpus()).hasSize(4);
+        assertThat(snapshot.cursor().sequence()).isEqualTo(30);
+        assertThat(snapshot.faults())
+                .extracting(LoggedFault::event)
+                .extracting(KernelEvent::code, KernelEvent::pci)
+                .containsExactly(tuple(48, GPU));
+        assertThat(snapshot.incidents())
+                .hasSize(21)
+                .filteredOn(Incident::isOpen)
+                .hasSize(1);
     }
 
     @Test
