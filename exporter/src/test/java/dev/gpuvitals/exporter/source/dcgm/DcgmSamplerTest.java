@@ -14,54 +14,16 @@ import static dev.gpuvitals.exporter.sample.SampleBatch.LONG;
 import static dev.gpuvitals.exporter.sample.SampleBatch.NOT_PERMITTED;
 import static dev.gpuvitals.exporter.sample.SampleBatch.UNSUPPORTED;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import dev.gpuvitals.bindings.dcgm.Dcgm;
-import dev.gpuvitals.bindings.dcgm.DcgmDouble;
-import dev.gpuvitals.bindings.dcgm.DcgmLogLevel;
-import dev.gpuvitals.bindings.dcgm.EngineAddress;
 import dev.gpuvitals.exporter.sample.Entity;
 import dev.gpuvitals.exporter.sample.SamplingPlan;
-import dev.gpuvitals.exporter.sample.SourceDownException;
 import dev.gpuvitals.exporter.sample.SourceEvent;
-import dev.gpuvitals.exporter.sample.SourceEvent.Cause;
-import dev.gpuvitals.exporter.source.RecordingSink;
-import dev.gpuvitals.exporter.source.RecordingSink.Sample;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-/** Steps the sampler and the double's clock together, ten seconds a tick, so that the test's own pace cannot matter. */
-class DcgmSamplerTest {
-    private static final Duration TICK = Duration.ofSeconds(10);
-    private static DcgmDouble library;
-
-    private final RecordingSink sink = new RecordingSink();
-    private List<String> world = List.of();
-    private Duration elapsed = Duration.ZERO;
-    private Duration engineSkew = Duration.ZERO;
-    private Duration clockStep = Duration.ZERO;
-    private Dcgm dcgm;
-    private DcgmSampler sampler;
-
-    @BeforeAll
-    static void build(@TempDir Path folder) {
-        library = DcgmDouble.build(folder, DcgmDouble.Release.V4_6);
-    }
-
-    @AfterEach
-    void close() {
-        dcgm.close();
-    }
-
+class DcgmSamplerTest extends SteppedDcgm {
     @Test
     void announcesAndThenSendsOnlyWhatIsPlannedAndNew() throws Exception {
         embed(plan(POWER_USAGE, DRIVER_VERSION, XID_ERRORS), "gpus 2");
@@ -241,140 +203,5 @@ class DcgmSamplerTest {
                 .satisfies(peers -> assertThat(peers.links())
                         .hasSize(56)
                         .contains(new SourceEvent.PeerLink(0, 1, 0), new SourceEvent.PeerLink(0, 7, 3)));
-    }
-
-    @Test
-    void anEngineThatBlanksEverythingIsGivenUp() throws Exception {
-        embed(plan(GPU_TEMP));
-        assertThat(endOf("blanked")).isEqualTo(new SourceEvent.Down(Cause.FAILED, Pulse.NO_VALUES));
-        assertThat(kinds(GPU_TEMP)).containsOnly(BLANK);
-    }
-
-    @Test
-    void aBrokenThermometerIsNotABlankedEngine() throws Exception {
-        embed(plan(POWER_USAGE), "gpus 1", "set 150 -1 2147483632");
-        step(10);
-        assertThat(kinds(POWER_USAGE)).hasSize(11).containsOnly(DOUBLE);
-    }
-
-    @Test
-    void valuesThatStandStillBehindALiveEngineAreAHungDriver() throws Exception {
-        connect(plan(GPU_TEMP));
-        assertThat(endOf("stalled").cause()).isEqualTo(Cause.DRIVER_HUNG);
-        assertThat(sink.samples()).isEmpty();
-    }
-
-    @Test
-    void aClockSetBackIsNotAHungDriver() throws Exception {
-        connect(plan(GPU_TEMP));
-        clockStep = Duration.ofHours(-1);
-        assertThat(endOf().cause()).isEqualTo(Cause.FAILED);
-    }
-
-    @Test
-    void valuesThatLookOldAreWithheldUntilTheyMove() throws Exception {
-        engineSkew = Duration.ofHours(-1);
-        connect(plan(GPU_TEMP), "gpus 1");
-        assertThat(sink.events()).isEmpty();
-        assertThat(sink.samples()).isEmpty();
-        step(1);
-        assertThat(kinds(GPU_TEMP)).containsExactly(LONG);
-    }
-
-    @Test
-    void whatAnEarlierWatchLeftInTheCacheIsNotServed() throws Exception {
-        connect(plan(SM_CLOCK), "gpus 1");
-        sampler.plan(plan(GPU_TEMP));
-        step(5);
-        world("gpus 1", "stalled");
-        sink.clear();
-        sampler.plan(plan(SM_CLOCK));
-        sampler.poll();
-        assertThat(kinds(SM_CLOCK)).containsExactly(BLANK);
-    }
-
-    @Test
-    void aDeadEngineIsUnreachable() throws Exception {
-        connect(plan(GPU_TEMP));
-        assertThat(endOf("engine dead").cause()).isEqualTo(Cause.ENGINE_UNREACHABLE);
-    }
-
-    @Test
-    void noGpuIsNoDriver() {
-        assertThat(catchThrowableOfType(SourceDownException.class, () -> embed(plan(GPU_TEMP), "gpus 0"))
-                        .event()
-                        .cause())
-                .isEqualTo(Cause.NO_DRIVER);
-    }
-
-    private void embed(SamplingPlan plan, String... settings) throws Exception {
-        world(settings);
-        dcgm = Dcgm.embed(library.library().toString(), DcgmLogLevel.NONE);
-        start(plan);
-    }
-
-    private void connect(SamplingPlan plan, String... settings) throws Exception {
-        world(settings);
-        dcgm = Dcgm.connect(library.library().toString(), EngineAddress.parse("127.0.0.1:1"));
-        start(plan);
-    }
-
-    private void start(SamplingPlan plan) throws SourceDownException {
-        sampler = new DcgmSampler(
-                dcgm,
-                sink,
-                Duration.ofSeconds(15),
-                () -> elapsed.toNanos(),
-                () -> Instant.now().plus(elapsed).plus(clockStep));
-        sampler.plan(plan);
-        sampler.poll();
-    }
-
-    private void world(String... settings) {
-        world = List.of(settings);
-        List<String> lines = new ArrayList<>(world);
-        lines.add("clock " + elapsed.plus(engineSkew).plus(clockStep).toMillis() * 1000);
-        library.control(lines.toArray(String[]::new));
-    }
-
-    private void step(int ticks) throws SourceDownException {
-        for (int i = 0; i < ticks; i++) {
-            elapsed = elapsed.plus(TICK);
-            world(world.toArray(String[]::new));
-            sampler.poll();
-        }
-    }
-
-    private SourceEvent.Down endOf(String... settings) {
-        sink.clear();
-        world(settings);
-        return catchThrowableOfType(SourceDownException.class, () -> step(5)).event();
-    }
-
-    private List<Entity> entities() {
-        List<SourceEvent.Discovered> all = sink.events(SourceEvent.Discovered.class);
-        return all.get(all.size() - 1).entities();
-    }
-
-    private List<Byte> kinds(int field) {
-        return sink.samples(field).stream().map(Sample::kind).toList();
-    }
-
-    private Map<Integer, Long> valuesByEntity(int field) {
-        Map<Integer, Long> values = new HashMap<>();
-        sink.samples(field).forEach(sample -> values.put(sample.entity(), sample.bits()));
-        return values;
-    }
-
-    private static SamplingPlan plan(int... fields) {
-        Map<Integer, Duration> intervals = new HashMap<>();
-        for (int field : fields) {
-            intervals.put(field, TICK);
-        }
-        return plan(intervals);
-    }
-
-    private static SamplingPlan plan(Map<Integer, Duration> intervals) {
-        return new SamplingPlan(TICK, intervals, Duration.ZERO, List.of(), false, false);
     }
 }
