@@ -43,7 +43,7 @@ final class Rows {
         }
         inputs = now;
         List<Entity> all = view.inventory().entities();
-        selected = build(now, entity -> selection.test(entity, all));
+        selected = build(now, entity -> selection.test(entity, all) && !fillsItsInstance(entity, all));
         everyGpu = build(now, Entity.Gpu.class::isInstance);
     }
 
@@ -80,6 +80,13 @@ final class Rows {
             }
         }
         return rows;
+    }
+
+    /** An only compute instance would repeat its GPU instance's series. */
+    private static boolean fillsItsInstance(Entity entity, List<Entity> all) {
+        return entity instanceof Entity.ComputeInstance compute
+                && all.stream().noneMatch(other -> other instanceof Entity.ComputeInstance sibling
+                        && sibling.instance().equals(compute.instance()) && !sibling.equals(compute));
     }
 
     /** To Prometheus an empty label is an absent one, and order means nothing. */

@@ -1,5 +1,6 @@
 package dev.gpuvitals.exporter.exposition;
 
+import static dev.gpuvitals.bindings.field.FieldIds.PROF_GR_ENGINE_ACTIVE;
 import static dev.gpuvitals.bindings.field.FieldIds.DRIVER_VERSION;
 import static dev.gpuvitals.bindings.field.FieldIds.FB_USED;
 import static dev.gpuvitals.bindings.field.FieldIds.GPU_TEMP;
@@ -29,7 +30,7 @@ class DcgmSeriesTest {
             "{gpu=\"0\",UUID=\"GPU-0\",pci_bus_id=\"00000000:1A:00.0\",device=\"nvidia0\",modelName=\"Test GPU\"";
     private static final String HOST = "Hostname=\"n\",hostname=\"n\"";
 
-    private final Bench bench = new Bench(GPU_TEMP, GPU_UTIL, FB_USED);
+    private final Bench bench = new Bench(PROF_GR_ENGINE_ACTIVE, GPU_TEMP, GPU_UTIL, FB_USED);
     private final XidTally xids = new XidTally(WINDOW);
     private LabelStyle style = new LabelStyle(Optional.of("n"), false, false);
 
@@ -73,12 +74,27 @@ class DcgmSeriesTest {
                 .containsExactly(
                         GPU + "} 30",
                         GPU + ",GPU_I_PROFILE=\"1g.10gb\",GPU_I_ID=\"7\"} 30",
-                        GPU + ",GPU_I_PROFILE=\"1g.10gb\",GPU_I_ID=\"7\",GPU_CI_ID=\"1\"} 30",
                         "{nvlink=\"3\",gpu=\"0\",gpu_uuid=\"GPU-0\",pci_bus_id=\"00000000:1A:00.0\",device=\"nvidia0\",model_name=\"Test GPU\"} 33",
                         "{nvswitch=\"nvswitch1\"} 34",
                         "{nvlink=\"9\",nvswitch=\"nvswitch1\"} 35",
                         "{cpu=\"0\",cpu_serial=\"s\"} 36",
                         "{cpucore=\"5\",cpu=\"0\"} 37");
+    }
+
+    @Test
+    void computeInstancesShowOnlyTheirOwnActivityAndOnlyWhereTheyShareAnInstance() {
+        Entity.GpuInstance whole = new Entity.GpuInstance(0, gpu(0), 1, "3g.40gb");
+        Entity.GpuInstance split = new Entity.GpuInstance(1, gpu(0), 2, "3g.40gb");
+        bench.discover(gpu(0), new Entity.ComputeInstance(0, whole, 0, ""), new Entity.ComputeInstance(1, split, 0, ""), new Entity.ComputeInstance(2, split, 1, ""));
+        for (int entity = 1; entity <= 3; entity++) {
+            bench.sample(entity, FB_USED, 100);
+            bench.sample(entity, PROF_GR_ENGINE_ACTIVE, entity);
+        }
+        assertThat(series("DCGM_FI_DEV_FB_USED, gauge,\nDCGM_FI_PROF_GR_ENGINE_ACTIVE, gauge,"))
+                .map(line -> line.replaceAll("\\{.*3g.40gb\"|," + HOST, ""))
+                .containsExactly(
+                        "DCGM_FI_PROF_GR_ENGINE_ACTIVE,GPU_I_ID=\"2\",GPU_CI_ID=\"0\"} 2",
+                        "DCGM_FI_PROF_GR_ENGINE_ACTIVE,GPU_I_ID=\"2\",GPU_CI_ID=\"1\"} 3");
     }
 
     @Test
