@@ -85,8 +85,10 @@ final class Rows {
     /** An only compute instance would repeat its GPU instance's series. */
     private static boolean fillsItsInstance(Entity entity, List<Entity> all) {
         return entity instanceof Entity.ComputeInstance compute
-                && all.stream().noneMatch(other -> other instanceof Entity.ComputeInstance sibling
-                        && sibling.instance().equals(compute.instance()) && !sibling.equals(compute));
+                && all.stream()
+                        .noneMatch(other -> other instanceof Entity.ComputeInstance sibling
+                                && sibling.instance().equals(compute.instance())
+                                && !sibling.equals(compute));
     }
 
     /** To Prometheus an empty label is an absent one, and order means nothing. */

@@ -1,10 +1,10 @@
 package dev.gpuvitals.exporter.exposition;
 
-import static dev.gpuvitals.bindings.field.FieldIds.PROF_GR_ENGINE_ACTIVE;
 import static dev.gpuvitals.bindings.field.FieldIds.DRIVER_VERSION;
 import static dev.gpuvitals.bindings.field.FieldIds.FB_USED;
 import static dev.gpuvitals.bindings.field.FieldIds.GPU_TEMP;
 import static dev.gpuvitals.bindings.field.FieldIds.GPU_UTIL;
+import static dev.gpuvitals.bindings.field.FieldIds.PROF_GR_ENGINE_ACTIVE;
 import static dev.gpuvitals.exporter.sample.Samples.gpu;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -85,7 +85,11 @@ class DcgmSeriesTest {
     void computeInstancesShowOnlyTheirOwnActivityAndOnlyWhereTheyShareAnInstance() {
         Entity.GpuInstance whole = new Entity.GpuInstance(0, gpu(0), 1, "3g.40gb");
         Entity.GpuInstance split = new Entity.GpuInstance(1, gpu(0), 2, "3g.40gb");
-        bench.discover(gpu(0), new Entity.ComputeInstance(0, whole, 0, ""), new Entity.ComputeInstance(1, split, 0, ""), new Entity.ComputeInstance(2, split, 1, ""));
+        bench.discover(
+                gpu(0),
+                new Entity.ComputeInstance(0, whole, 0, ""),
+                new Entity.ComputeInstance(1, split, 0, ""),
+                new Entity.ComputeInstance(2, split, 1, ""));
         for (int entity = 1; entity <= 3; entity++) {
             bench.sample(entity, FB_USED, 100);
             bench.sample(entity, PROF_GR_ENGINE_ACTIVE, entity);
