@@ -35,4 +35,29 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The contract suite runs on the double always, and on a real library as well when this variable names one. -->
+    <profile>
+      <id>no-real-dcgm</id>
+      <activation>
+        <property>
+          <name>!env.GPU_VITALS_TEST_LIBDCGM</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <excludes>
+                <exclude>**/RealDcgmTest.java</exclude>
+                <exclude>**/*$*</exclude>
+              </excludes>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
