@@ -37,6 +37,7 @@ public final class ServeCommand implements Callable<Integer> {
         try (shutdown) {
             HealthSettings settings = health.settings();
             new Agent(options, settings, machine(shutdown), shutdown).start();
+            System.gc(); // Start-up leaves megabytes of garbage that a quiet agent would hold for hours.
             new CountDownLatch(1).await();
         } finally {
             Runtime.getRuntime().removeShutdownHook(onSignal);

@@ -32,6 +32,9 @@ final class WorkerCommand {
             "-XX:CICompilerCount=1",
             "-XX:ReservedCodeCacheSize=16m",
             "-XX:-UsePerfData",
+            // Hands back what the compiler and DCGM's start-up freed. Java has it from 17.0.9.
+            "-XX:+IgnoreUnrecognizedVMOptions",
+            "-XX:TrimNativeHeapInterval=20000",
             "-XX:+DisableAttachMechanism",
             "-XX:+ExitOnOutOfMemoryError",
             // Embedded DCGM works on its caller's stack, and overruns 256 KB.
