@@ -21,6 +21,8 @@ public final class Routes {
     public static Map<String, Route> of(
             MetricsPage page, Supplier<AgentState> state, Windows windows, IncidentRoutes incidents) {
         return Map.of(
+                "/", Route.blocking(request -> StatusPage.index()),
+                "/static/*", Route.blocking(request -> StatusPage.asset(request.remainder())),
                 "/metrics", Route.anyMethod(request -> metrics(page, request)),
                 "/health", Route.anyMethod(request -> Reply.text(200, "OK")),
                 "/ready", Route.anyMethod(request -> ready(state.get().readings())),

@@ -1,4 +1,4 @@
-/** The HTTP routes and their JSON. None changes anything. */
+/** The HTTP routes, their JSON and the status page. None changes anything. */
 @NullMarked
 package dev.gpuvitals.exporter.api;
 

@@ -1,0 +1,50 @@
+import {byId, el, prose, show} from './dom.js';
+
+const SUBJECTS = {
+  GpuUnhealthy: 'GPUs',
+  GpuDriverUnhealthy: 'Driver',
+  GpuRuntimeUnhealthy: 'Runtime',
+  GpuFabricUnhealthy: 'Fabric',
+  GpuDegraded: 'Warnings',
+};
+const RESULTS = ['failed', 'unknown', 'passed', 'skipped'];
+
+/** The conditions, whatever the agent cannot see or do, and the list of all checks. */
+export function showChecks(status) {
+  show(byId('conditions'), status.conditions.map(condition));
+
+  const gaps = gapsOf(status);
+  show(byId('blind'), gaps.length > 0 && el('div', {class: 'cause unknown'},
+    el('h3', {}, 'What the agent cannot see or do'),
+    el('dl', {}, gaps.map(([what, why]) => [el('dt', {}, what), el('dd', {}, prose(why))]))));
+
+  const groups = RESULTS.map(result => status.checks.filter(check => check.result === result))
+    .filter(group => group.length > 0);
+  show(byId('check-count'), 'Checks: ', groups.map(group => `${group.length} ${group[0].result}`).join(', '));
+  show(byId('checks'), groups.flat().map(check => [
+    el('dt', {}, check.name),
+    el('dd', {class: check.result}, el('span', {class: 'tag'}, check.result), ' ', prose(check.detail))]));
+}
+
+/** "GpuUnhealthy False" is good news that reads like bad, so the plain words lead. */
+function condition({type, status, reason, message}) {
+  const warns = type === 'GpuDegraded';
+  const [tone, words] = {
+    True: [warns ? 'warning' : 'critical', reason],
+    False: ['healthy', warns ? 'None' : 'OK'],
+    Unknown: ['unknown', 'Cannot tell'],
+  }[status];
+  return el('li', {class: tone, title: message},
+    el('span', {}, SUBJECTS[type] ?? type, ': ', el('strong', {}, words)),
+    el('small', {class: 'faint'}, `${type}=${status}`));
+}
+
+function gapsOf({source, checks, kubernetes, counters, workloads}) {
+  return [
+    !source.up && source.name !== 'none' && ['GPU samples', source.detail],
+    ...checks.filter(check => check.result === 'unknown').map(check => [check.name, check.detail]),
+    ...(kubernetes?.problems ?? []).map(problem => ['Kubernetes', problem]),
+    counters.reloadError && ['Counters file', counters.reloadError],
+    workloads.error && ['Workloads', workloads.error],
+  ].filter(Boolean);
+}

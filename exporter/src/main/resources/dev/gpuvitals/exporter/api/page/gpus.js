@@ -1,0 +1,50 @@
+import {byId, el, show, span} from './dom.js';
+import {highest, plot} from './plot.js';
+
+const TRACKS = [
+  {key: 'utilization', name: 'Busy', unit: '%'},
+  {key: 'power', name: 'Power', unit: 'W'},
+  {key: 'sm_clock', name: 'Clock', unit: 'MHz'},
+];
+const GIB = 2 ** 30;
+
+export function showGpus(status, peaks) {
+  const models = [...new Set(status.gpus.map(gpu => gpu.model))].join(', ');
+  show(byId('window'), models && `${models} · peaks of the last ${span(peaks.windowSeconds * 1000)}`);
+  // One scale for all GPUs, so that the odd one stands out.
+  const tops = TRACKS.map(({key}) => (key === 'utilization' ? 100 : highest(peaks.gpus.flatMap(gpu => gpu[key] ?? []))));
+  const tiles = status.gpus.map(gpu => tile(gpu, peaks.gpus.find(each => each.uuid === gpu.uuid) ?? {}, tops, status));
+  show(byId('gpus'), tiles.length > 0 ? tiles : el('p', {class: 'faint'}, 'No source has listed a GPU.'));
+}
+
+function tile(gpu, peaks, tops, status) {
+  const [tone, state] = stateOf(gpu, status.findings);
+  const readings = [
+    gpu.temperatureCelsius !== null && `${Math.round(gpu.temperatureCelsius)} °C`,
+    gpu.memoryUsedBytes !== null && `${(gpu.memoryUsedBytes / GIB).toFixed(1)} GiB used`,
+  ].filter(Boolean).join(' · ');
+  return el('article', {class: `gpu ${tone}`, title: gpu.uuid},
+    el('h3', {}, `GPU ${gpu.index} `, el('small', {class: 'faint'}, gpu.pci), el('span', {class: 'tag'}, state)),
+    el('div', {class: 'tracks'}, TRACKS.map((track, i) => sparkline(track, peaks[track.key] ?? [], tops[i], gpu.up))),
+    el('p', {}, readings || 'No readings'),
+    gpu.workloads.length > 0 && el('p', {class: 'faint'}, gpu.workloads.join(', ')));
+}
+
+function stateOf(gpu, findings) {
+  const has = severity => findings.some(each => gpu.pci && each.pci === gpu.pci && each.severity === severity);
+  if (gpu.lost) return ['critical', 'lost'];
+  if (has('critical')) return ['critical', 'faulty'];
+  if (!gpu.up) return ['unknown', 'no data'];
+  return has('warning') ? ['warning', 'warning'] : ['healthy', 'ok'];
+}
+
+function sparkline({name, unit}, ys, top, up) {
+  // The newest slots are empty until their first sample comes.
+  const latest = up ? ys.findLast(value => value !== null) : undefined;
+  const xs = ys.map((_, slot) => slot);
+  return [
+    el('span', {class: 'faint'}, name),
+    plot([{xs, ys}], {from: 0, to: Math.max(1, ys.length - 1), top, label: `${name}, up to ${highest(ys)} ${unit}`}),
+    el('span', {class: 'value'}, latest === undefined ? '–' : `${Math.round(latest)} ${unit}`),
+  ];
+}

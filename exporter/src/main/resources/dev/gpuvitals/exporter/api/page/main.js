@@ -1,0 +1,52 @@
+import {ask} from './agent.js';
+import {showChecks} from './checks.js';
+import {byId, clock, el, show} from './dom.js';
+import {showGpus} from './gpus.js';
+import {showIncidents} from './incidents.js';
+import {showVerdict} from './verdict.js';
+
+const PERIOD_MS = 2000;
+// The journal changes with the findings. This catches a fault that came and went between two rounds.
+const JOURNAL_PERIOD_MS = 30000;
+
+let last = null;
+let journal = {findings: null, readAt: 0};
+
+async function refresh() {
+  const [status, peaks] = await Promise.all([ask('status'), ask('peaks')]);
+  last = {node: status.node, at: Date.now()};
+  document.title = `${status.status} · ${status.node} · gpu-vitals`;
+  show(byId('node'), status.node);
+  show(byId('version'), `gpu-vitals ${status.version} · source ${status.source.name}`);
+  showVerdict(status);
+  showChecks(status);
+  showGpus(status, peaks);
+
+  const findings = JSON.stringify(status.findings);
+  if (findings !== journal.findings || Date.now() - journal.readAt > JOURNAL_PERIOD_MS) {
+    showIncidents((await ask('incidents')).incidents, status);
+    journal = {findings, readAt: Date.now()};
+  }
+}
+
+function showSilence(failure) {
+  document.title = `no answer · ${last?.node ?? location.host} · gpu-vitals`;
+  show(byId('silence'), el('div', {class: 'banner unknown'},
+    el('h1', {}, 'The agent is not answering'),
+    el('p', {}, last ? `Everything below is from ${clock(last.at)} and may be wrong by now.` : 'Nothing is known.',
+      ` Still trying (${failure.message}). On the node, run `, el('code', {}, 'gpu-vitals doctor'), '.')));
+}
+
+async function round() {
+  try {
+    await refresh();
+    show(byId('silence'));
+    document.body.classList.remove('stale');
+  } catch (failure) {
+    showSilence(failure);
+    document.body.classList.add('stale');
+  }
+  setTimeout(round, PERIOD_MS);
+}
+
+round();

@@ -1,0 +1,147 @@
+package dev.gpuvitals.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.net.httpserver.HttpServer;
+import dev.gpuvitals.exporter.demo.DemoSource;
+import dev.gpuvitals.exporter.sample.Entity;
+import dev.gpuvitals.health.simulated.Outage;
+import dev.gpuvitals.health.simulated.SimulatedHost;
+import java.io.IOException;
+import java.net.HttpURLConnection;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The status page in a real browser, through one bad night. */
+class StatusPageTest {
+    private static final String MARKUP = "<img src=x onerror=alert(1)><b>bold</b>";
+    private static final String PREFIX = "/nodes/one";
+
+    @Test
+    void followsANodeFromHealthyToBrokenToSilent(@TempDir Path folder) throws Exception {
+        List<Entity.Gpu> gpus = new DemoSource(8).gpus();
+        SimulatedHost host = SimulatedHost.at(folder.resolve("host"))
+                .gpus(gpus.stream().map(gpu -> gpu.pci().orElseThrow()).toList())
+                .driverVersion(DemoSource.DRIVER_VERSION)
+                .build();
+        Path state = folder.resolve("state");
+        try (Browser browser = new Browser(folder.resolve("profile"));
+                Agent agent = Agent.demo(
+                        "--host-root=" + host.root(),
+                        "--state-dir=" + state,
+                        "--disable-checks=runtime-socket,runtime-restarts")) {
+            browser.open(agent.port(), "/");
+            showsHealth(browser, agent);
+            showsTheCauseAsText(browser, agent, host);
+            fitsAPhoneInTheDark(browser);
+            saysWhatItWithholdsBehindAProxy(browser, agent);
+            assertThat(browser.complaints()).isEmpty();
+            servesOnlyItsOwnFiles(agent);
+            saysWhatItCannotSee(browser, agent, state);
+            saysWhenTheAgentIsSilent(browser, agent);
+        }
+    }
+
+    private static void showsHealth(Browser browser, Agent agent) {
+        agent.eventually(() -> {
+            assertThat(browser.text("#verdict, #blind")).contains("Healthy", "8 of 8 GPUs answering");
+            assertThat(browser.texts("#conditions .healthy")).hasSize(5);
+            assertThat(browser.texts(".gpu")).hasSize(8).allMatch(tile -> tile.matches("(?s).*\\d+ W.*\\d+ °C.*"));
+            assertThat(browser.texts(".gpu path[d*=L]")).hasSize(3 * 8);
+            assertThat(browser.text("#incidents")).contains("None");
+            assertThat(browser.texts("a[href=metrics]")).hasSize(1);
+        });
+    }
+
+    private static void showsTheCauseAsText(Browser browser, Agent agent, SimulatedHost host) throws Exception {
+        String xid = "NVRM: Xid (PCI:" + Outage.victim(host) + "): ";
+        host.kmsg(xid + "79, pid=7, name=" + MARKUP + ", GPU has fallen off the bus.");
+        host.kmsg(xid + "119, pid=7, name=python, Timeout after 6s of waiting for RPC response from GPU2 GSP!");
+
+        agent.eventually(() -> {
+            assertThat(browser.text("#verdict")).contains("Unhealthy", "1 root cause");
+            assertThat(browser.texts("#causes .cause"))
+                    .singleElement()
+                    .asString()
+                    .contains("GpuFallenOffBus", "GPU 2", "Drain the node", "pretrain-worker-0", MARKUP);
+            assertThat(browser.text("#causes .effects")).contains("GpuXidError", "119");
+            assertThat(browser.text(".gpu.critical h3")).startsWith("GPU 2");
+            assertThat(browser.texts(".incident[open] figure path.line[d*=L]")).hasSize(4);
+        });
+        assertThat(browser.texts("img, b")).isEmpty();
+    }
+
+    private static void fitsAPhoneInTheDark(Browser browser) throws Exception {
+        String background = "getComputedStyle(document.body).backgroundColor";
+        browser.emulate(340, "light");
+        String light = browser.evaluate(background).asText();
+        browser.emulate(340, "dark");
+
+        assertThat(browser.evaluate(background).asText()).isNotEqualTo(light);
+        assertThat(browser.evaluate("document.documentElement.scrollWidth").asInt())
+                .isLessThanOrEqualTo(340);
+    }
+
+    private static void saysWhatItWithholdsBehindAProxy(Browser browser, Agent agent) throws Exception {
+        HttpServer proxy = proxyTo(agent);
+        try {
+            browser.open(proxy.getAddress().getPort(), PREFIX + "/");
+            agent.eventually(() -> {
+                assertThat(browser.text("#causes")).contains("GpuFallenOffBus", "Drain the node", "Withheld");
+                assertThat(browser.text("#incidents")).contains("withheld");
+            });
+            assertThat(browser.text("body")).doesNotContain(MARKUP, "pretrain-worker");
+            browser.open(agent.port(), "/");
+        } finally {
+            proxy.stop(0);
+        }
+    }
+
+    private static void servesOnlyItsOwnFiles(Agent agent) {
+        assertThat(agent.get("/").headers().firstValue("Content-Security-Policy"))
+                .hasValueSatisfying(policy ->
+                        assertThat(policy).contains("default-src 'none'").doesNotContain("unsafe"));
+        assertThat(List.of("/static/", "/static/none.js", "/static/../Routes.class", "/none"))
+                .allMatch(path -> agent.get(path).statusCode() == 404);
+    }
+
+    private static void saysWhatItCannotSee(Browser browser, Agent agent, Path state) {
+        Agent.run("pause", "--state-dir=" + state).orFail();
+        agent.eventually(() -> {
+            assertThat(browser.text("#blind")).contains("cannot see", "GPU samples");
+            assertThat(browser.texts(".gpu")).hasSize(8).allMatch(tile -> tile.contains("No readings"));
+        });
+    }
+
+    private static void saysWhenTheAgentIsSilent(Browser browser, Agent agent) {
+        agent.eventually(() -> assertThat(browser.text("#verdict")).contains("Unhealthy"));
+        agent.process().signal("STOP");
+        agent.eventually(() -> assertThat(browser.text("#silence")).contains("not answering", "may be wrong"));
+        agent.process().signal("CONT");
+        agent.eventually(() -> assertThat(browser.text("#silence")).isEmpty());
+    }
+
+    /** Serves the agent under a prefix, and names the client as an ingress does. */
+    private static HttpServer proxyTo(Agent agent) throws IOException {
+        HttpServer proxy = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        proxy.createContext(PREFIX, exchange -> {
+            try (exchange) {
+                String path = exchange.getRequestURI().getPath().substring(PREFIX.length());
+                HttpURLConnection upstream = (HttpURLConnection) URI.create("http://127.0.0.1:" + agent.port() + path)
+                        .toURL()
+                        .openConnection();
+                upstream.setRequestProperty("X-Forwarded-For", "192.0.2.1");
+                exchange.getResponseHeaders().set("Content-Type", upstream.getContentType());
+                exchange.sendResponseHeaders(upstream.getResponseCode(), 0);
+                upstream.getInputStream().transferTo(exchange.getResponseBody());
+            }
+        });
+        proxy.start();
+        return proxy;
+    }
+}
