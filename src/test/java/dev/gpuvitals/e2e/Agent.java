@@ -9,12 +9,13 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionTimeoutException;
 import org.awaitility.core.TerminalFailureException;
 import org.awaitility.core.ThrowingRunnable;
 
-/** The packaged program, serving on a loopback port. Closing it kills it and its worker. */
+/** The packaged program, serving on a loopback port. Closing it ends it and its worker. */
 final class Agent implements AutoCloseable {
     /** Variables that the program reads. The machine's own must not reach it. */
     private static final String SETTINGS = "(GPU_VITALS|DCGM|OTEL|KUBERNETES)_.*|NODE_NAME";
@@ -122,8 +123,12 @@ final class Agent implements AutoCloseable {
         return process.awaitExit();
     }
 
+    /** Asks first, because only a demo that ends in good order deletes its temporary host. */
     @Override
     public void close() {
+        ProcessHandle handle = process.handle();
+        handle.destroy();
+        handle.onExit().completeOnTimeout(handle, 5, TimeUnit.SECONDS).join();
         process.close();
     }
 }
