@@ -76,6 +76,8 @@ serviceMonitor:
 prometheusRule:
   enabled: auto
   labels: {}
+  # Where docs/runbook.md is published; alerts link to its sections.
+  runbookUrl: docs/runbook.md
 
 # ConfigMaps for Grafana's dashboard sidecar.
 dashboards:

@@ -15,5 +15,5 @@ metadata:
     {{- end }}
 spec:
   groups:
-    {{- toYaml $groups | nindent 4 }}
+    {{- toYaml $groups | replace "docs/runbook.md" .Values.prometheusRule.runbookUrl | nindent 4 }}
 {{- end }}

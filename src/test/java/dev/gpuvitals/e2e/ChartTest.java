@@ -68,10 +68,12 @@ class ChartTest {
                 Files.createDirectories(chart.resolve("dashboards")).resolve("mine.json"), "{\"legend\": \"{{gpu}}\"}");
         Files.writeString(Files.createDirectories(chart.resolve("rules")).resolve("mine.yaml"), """
                 groups:
-                - {name: mine, rules: [{alert: Mine, expr: up, annotations: {summary: "{{ $labels.node }}"}}]}
+                - {name: mine, rules: [{alert: Mine, expr: up, annotations: {summary: "{{ $labels.node }}",
+                   runbook_url: "docs/runbook.md#mine"}}]}
                 """);
 
-        assertThat(render(chart, "--set=prometheusRule.enabled=true"))
+        assertThat(render(chart, "--set=prometheusRule.enabled=true,prometheusRule.runbookUrl=https://example.com/r"))
+                .contains("runbook_url: https://example.com/r#mine")
                 .contains("gpu-vitals-mine.json", "\"{{gpu}}\"", "kind: PrometheusRule", "{{ $labels.node }}");
     }
 
