@@ -85,7 +85,6 @@
             <artifactId>maven-surefire-plugin</artifactId>
             <configuration>
               <argLine>-XX:+UseSerialGC -Xms4g -Xmx4g -Xmn3g</argLine>
-              <redirectTestOutputToFile>false</redirectTestOutputToFile>
             </configuration>
           </plugin>
         </plugins>
