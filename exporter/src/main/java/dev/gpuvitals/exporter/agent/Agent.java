@@ -80,7 +80,7 @@ final class Agent {
         node = NodeName.of(options.node().name(), options.source().remoteHostEngine(), machine.host());
         counterSupply = shutdown.closing(options.counterSupply());
         counters = counterSupply.load();
-        cluster = Cluster.join(options.node().kubeconfig(), options.node().name(), shutdown);
+        cluster = Cluster.join(options.node(), shutdown);
         workloads = shutdown.closing(machine.workloads(options.workloadSettings(), cluster, node));
         planner = new Planner(
                 options.source().collectInterval(),
@@ -109,7 +109,7 @@ final class Agent {
                         pipeline.windows(),
                         new IncidentRoutes(monitor::incidents, recordings))));
         LOG.info("gpu-vitals {} serves {}", Version.number(), web.url());
-        cluster.explain();
+        cluster.explain(options.node());
         DriverLease lease = startSampling();
         startHealth(recordings, otlp);
         state.path().ifPresent(folder -> startControl(folder, lease));

@@ -1,13 +1,13 @@
 package dev.gpuvitals.exporter.agent;
 
 import dev.gpuvitals.exporter.cli.UsageException;
+import dev.gpuvitals.exporter.config.NodeOptions;
 import dev.gpuvitals.health.check.ClusterFacts;
 import dev.gpuvitals.health.kube.KubeAccess;
 import dev.gpuvitals.health.kube.KubeConnection;
 import dev.gpuvitals.health.kube.NodeFacts;
 import dev.gpuvitals.health.kube.NodePublisher;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -17,18 +17,21 @@ record Cluster(Optional<KubeConnection> connection, ClusterFacts facts, Optional
     private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
 
     /** Says why, if nothing will be published. */
-    void explain() {
-        if (connection.isEmpty()) {
+    void explain(NodeOptions options) {
+        if (!options.publishConditions()) {
+            LOG.info("--publish-conditions is false, so no node conditions are published");
+        } else if (connection.isEmpty()) {
             LOG.info("There is no Kubernetes account, so no node conditions are published");
         } else if (publisher.isEmpty()) {
             LOG.warn("Neither --node-name nor NODE_NAME is set, so no node conditions are published");
         }
     }
 
-    static Cluster join(Optional<Path> kubeconfig, Optional<String> node, Shutdown shutdown) {
+    static Cluster join(NodeOptions options, Shutdown shutdown) {
+        Optional<String> node = options.name().filter(name -> options.publishConditions());
         Optional<KubeConnection> connection;
         try {
-            connection = KubeAccess.find(kubeconfig, System.getenv());
+            connection = KubeAccess.find(options.kubeconfig(), System.getenv());
         } catch (IOException unusable) {
             throw new UsageException(String.valueOf(unusable.getMessage()), unusable);
         }

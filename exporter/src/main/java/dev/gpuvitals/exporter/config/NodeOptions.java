@@ -21,6 +21,12 @@ public final class NodeOptions {
     private @Nullable Path kubeconfig;
 
     @Option(
+            names = "--publish-conditions",
+            fallbackValue = "true",
+            description = "With false, the account is not used to watch or change the Node. Default: true.")
+    private boolean publishConditions = true;
+
+    @Option(
             names = "--state-dir",
             paramLabel = "FOLDER",
             description = "Holds incidents and recordings. Default: /var/lib/gpu-vitals; a temporary one for the demo.")
@@ -41,6 +47,10 @@ public final class NodeOptions {
 
     public Optional<Path> kubeconfig() {
         return Converters.unlessBlank(kubeconfig);
+    }
+
+    public boolean publishConditions() {
+        return publishConditions;
     }
 
     public Optional<Path> stateDir() {
