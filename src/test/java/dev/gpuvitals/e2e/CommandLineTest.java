@@ -43,7 +43,7 @@ class CommandLineTest {
         ProcessBuilder command = Agent.command("--help");
         Path link = Files.createSymbolicLink(
                 folder.resolve("a link"), Path.of(command.command().get(0)).toAbsolutePath());
-        command.command().set(0, link.toString());
+        command.command(link.toString(), "--help");
         assertThat(ChildProcess.run(command.directory(folder.toFile())).orFail())
                 .contains("--source", "doctor", "resume");
     }
