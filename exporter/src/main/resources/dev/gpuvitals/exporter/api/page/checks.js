@@ -42,9 +42,18 @@ function condition({type, status, reason, message}) {
 function gapsOf({source, checks, kubernetes, counters, workloads}) {
   return [
     !source.up && source.name !== 'none' && ['GPU samples', source.detail],
-    ...checks.filter(check => check.result === 'unknown').map(check => [check.name, check.detail]),
+    ...blindChecks(checks),
     ...(kubernetes?.problems ?? []).map(problem => ['Kubernetes', problem]),
     counters.reloadError && ['Counters file', counters.reloadError],
     workloads.error && ['Workloads', workloads.error],
   ].filter(Boolean);
+}
+
+/** One cause often blinds several checks, and is told once. */
+function blindChecks(checks) {
+  const blind = checks.filter(check => check.result === 'unknown');
+  return [...new Set(blind.map(check => check.detail))].map(detail => {
+    const names = blind.filter(check => check.detail === detail).map(check => check.name);
+    return names.length === 1 ? [names[0], detail] : [`${names.length} checks`, `${detail} (${names.join(', ')})`];
+  });
 }

@@ -39,7 +39,7 @@ function figure({name, unit, fields}, recording, victim) {
   return el('figure', {},
     el('figcaption', {}, name, ' ', el('span', {class: 'faint'}, scale)),
     plot(lines, {from: FROM_MS, to: TO_MS, top, gap: GAP_MS, mark: 0, label: `${name}, ${scale}`}),
-    el('div', {class: 'axis faint'}, ['−60 s', '−30 s', 'fault'].map(tick => el('span', {}, tick))));
+    el('div', {class: 'axis faint'}, ['−60 s', '−30 s', 'raised'].map(tick => el('span', {}, tick))));
 }
 
 function throttles(recording, victim) {
