@@ -1,0 +1,100 @@
+package dev.gpuvitals.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuvitals.health.model.ConditionType;
+import dev.gpuvitals.health.model.Reason;
+import dev.gpuvitals.health.testing.ChildProcess;
+import dev.gpuvitals.health.testing.TestServers;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The alert and recording rules, under promtool. */
+class RulesTest {
+    private static final Path ALERTS = Release.CHART.resolve("rules/alerts.yaml");
+    private static final Path CASES = TestServers.checkout().resolve("src/test/resources/rules");
+
+    /** The finding stands at the second evaluation only. */
+    private static final String ONE_FINDING = """
+            - name: %1$s %2$s
+              interval: 1m
+              input_series:
+              - {series: 'up{job="gpu-vitals", node="a"}', values: 1 1 1}
+              - {series: 'gpuvitals_finding{node="a", root="true", reason="%1$s", severity="%2$s"}', values: _ 1 stale}
+              promql_expr_test:
+              - {eval_time: 0m, expr: ALERTS}
+              - eval_time: 1m
+                expr: ALERTS
+                exp_samples:
+                - {labels: 'ALERTS{alertname="%3$s", alertstate="firing", node="a", reason="%1$s", severity="%2$s"}', value: 1}
+              - {eval_time: 2m, expr: ALERTS}
+            """;
+
+    private final Path promtool = TestServers.require("promtool");
+
+    @ParameterizedTest
+    @ValueSource(strings = {"alerts.yaml", "records.yaml"})
+    void theWrittenCasesPass(String file) {
+        assertThat(test(CASES.resolve(file))).contains("SUCCESS").doesNotContain("WARNING");
+    }
+
+    @Test
+    void eachReasonFiresOneAlertAtOnceAndResolves(@TempDir Path folder) throws IOException {
+        StringBuilder cases = new StringBuilder("rule_files: ['" + ALERTS + "']\nevaluation_interval: 1m\ntests:\n");
+        for (Reason reason : Reason.values()) {
+            cases.append(ONE_FINDING.formatted(reason.label(), "warning", "GpuDegraded"));
+            if (reason.condition() != ConditionType.DEGRADED) {
+                cases.append(ONE_FINDING.formatted(reason.label(), "critical", alertFor(reason)));
+            }
+        }
+        cases.append(ONE_FINDING.formatted("OfANewerAgent", "critical", "GpuUnhealthy"));
+
+        assertThat(test(Files.writeString(folder.resolve("reasons.yaml"), cases)))
+                .contains("SUCCESS");
+    }
+
+    @Test
+    void eachAlertLinksToASectionOfTheRunbook() throws IOException {
+        String alerts = Files.readString(ALERTS);
+        List<String> anchors = matches("runbook_url: \"docs/runbook.md#(.+)\"", alerts);
+        List<String> sections = matches(
+                "(?m)^## (\\w+)$",
+                Files.readString(TestServers.checkout().resolve("docs/runbook.md"))
+                        .toLowerCase(Locale.ROOT));
+
+        assertThat(anchors)
+                .hasSameSizeAs(matches("- alert: (\\w+)", alerts))
+                .filteredOn(anchor -> !anchor.equals("{{ $labels.reason | toLower }}"))
+                .isSubsetOf(sections);
+    }
+
+    private static String alertFor(Reason reason) {
+        return switch (reason) {
+            case GPU_XID_ERROR, GPU_MEMORY_ERROR -> "GpuCriticalXid";
+            case GPU_FALLEN_OFF_BUS, GPU_MISSING, GPU_INIT_FAILED -> "GpuLost";
+            case DRIVER_NOT_LOADED, DRIVER_UNRESPONSIVE -> "GpuDriverLost";
+            case RUNTIME_UNREACHABLE, RUNTIME_RESTART_LOOP -> "GpuRuntimeDown";
+            default -> reason.condition().label();
+        };
+    }
+
+    private static List<String> matches(String regex, String text) {
+        return Pattern.compile(regex)
+                .matcher(text)
+                .results()
+                .map(match -> match.group(1))
+                .toList();
+    }
+
+    private String test(Path cases) {
+        return ChildProcess.run(promtool, "test", "rules", cases).orFail();
+    }
+}

@@ -1,0 +1,126 @@
+# For promtool test rules. RulesTest adds a case for every reason. Each case lists all that fires, so a second page fails it.
+rule_files: [../../../../deploy/chart/rules/alerts.yaml]
+evaluation_interval: 1m
+tests:
+  - name: a cause pages with its runbook section; its effects and an application's Xid do not
+    interval: 1m
+    input_series:
+      - {series: 'up{job="gpu-vitals", node="a"}', values: 1x50}
+      - {series: 'gpuvitals_finding{node="a", reason="GpuFallenOffBus", severity="critical", root="true", gpu="2", pci_bus_id="4A"}', values: _ 1x40 stale}
+      - {series: 'gpuvitals_finding{node="a", reason="GpuXidError", severity="critical", root="false", gpu="2", pci_bus_id="4A"}', values: _ 1x40 stale}
+      - {series: 'gpuvitals_finding{node="a", reason="ResetPending", severity="warning", root="false", gpu="2", pci_bus_id="4A"}', values: _ 1x40 stale}
+      - {series: 'gpuvitals_finding{node="a", reason="GpuXidError", severity="info", root="true", gpu="3", pci_bus_id="4B"}', values: 1x50}
+    alert_rule_test:
+      - eval_time: 1m
+        alertname: GpuLost
+        exp_alerts:
+          - exp_labels: {node: a, reason: GpuFallenOffBus, severity: critical, pci_bus_id: 4A}
+            exp_annotations: {summary: "a has lost a GPU at 4A: GpuFallenOffBus", runbook_url: "docs/runbook.md#gpufallenoffbus"}
+    promql_expr_test:
+      - {eval_time: 0m, expr: &firing 'count by (alertname, node) (ALERTS{alertstate="firing"})'}
+      - {eval_time: 41m, expr: *firing, exp_samples: [{labels: '{alertname="GpuLost", node="a"}', value: 1}]}
+      - {eval_time: 42m, expr: *firing}
+
+  - name: a lost driver is not also stale or unknown
+    interval: 1m
+    input_series:
+      - {series: 'up{job="gpu-vitals", node="a"}', values: 1x50}
+      - {series: 'gpuvitals_finding{node="a", reason="DriverNotLoaded", severity="critical", root="true"}', values: 1x40 stale}
+      - {series: 'gpuvitals_check_unknown{node="a", check="gpu-answers"}', values: 1x40 stale}
+      - {series: 'gpuvitals_condition{node="a", condition="GpuDriverUnhealthy", status="true"}', values: 1x40 0}
+      - {series: 'gpuvitals_condition{node="a", condition="GpuUnhealthy", status="unknown"}', values: 1x40 0}
+    promql_expr_test:
+      - {eval_time: 40m, expr: *firing, exp_samples: [{labels: '{alertname="GpuDriverLost", node="a"}', value: 1}]}
+      - {eval_time: 41m, expr: *firing}
+
+  - name: a warning pages under its own name while it has a critical effect, unless another cause pages
+    interval: 1m
+    input_series:
+      - {series: 'up{job="gpu-vitals", node="a"}', values: 1x10}
+      - {series: 'gpuvitals_finding{node="a", reason="NvidiaRuntimeNotDefault", severity="warning", root="true"}', values: 1x4 stale}
+      - {series: 'gpuvitals_finding{node="a", reason="ValidationStalled", severity="critical", root="false"}', values: _ 1 stale 1 stale}
+      - {series: 'gpuvitals_finding{node="a", reason="MountNotShared", severity="critical", root="true"}', values: _ _ _ 1 stale}
+    promql_expr_test:
+      - eval_time: 1m
+        expr: &reasons 'count by (alertname, reason) (ALERTS{alertstate="firing"})'
+        exp_samples: [{labels: '{alertname="GpuRuntimeUnhealthy", reason="NvidiaRuntimeNotDefault"}', value: 1}]
+      - {eval_time: 2m, expr: *reasons, exp_samples: [{labels: '{alertname="GpuDegraded", reason="NvidiaRuntimeNotDefault"}', value: 1}]}
+      - eval_time: 3m
+        expr: *reasons
+        exp_samples:
+          - {labels: '{alertname="GpuRuntimeUnhealthy", reason="MountNotShared"}', value: 1}
+          - {labels: '{alertname="GpuDegraded", reason="NvidiaRuntimeNotDefault"}', value: 1}
+      - {eval_time: 5m, expr: *reasons}
+
+  - name: one alert stands through an outage of the agent, a gap with no target, and a new pod that cannot name the GPU
+    interval: 1m
+    input_series:
+      - {series: 'up{job="gpu-vitals", node="a", instance="old"}', values: 1 0x9 stale}
+      - {series: 'up{job="gpu-vitals", node="a", instance="new"}', values: _x12 1x5}
+      - {series: 'gpuvitals_finding{node="a", instance="old", reason="GpuXidError", severity="critical", root="true", gpu="2", pci_bus_id="4A"}', values: 1 stale}
+      - {series: 'gpuvitals_finding{node="a", instance="new", reason="GpuXidError", severity="critical", root="true", pci_bus_id="4A"}', values: _x12 1 1 stale}
+    promql_expr_test:
+      - eval_time: 15m
+        expr: count_over_time(ALERTS{alertstate="firing"}[1h])
+        exp_samples:
+          - {labels: '{alertname="GpuCriticalXid", alertstate="firing", node="a", pci_bus_id="4A", reason="GpuXidError", severity="critical"}', value: 14}
+      - {eval_time: 14m, expr: *firing}
+
+  - name: an agent is absent if it is down, or has no target while its node exists; a removed node is not
+    interval: 1m
+    input_series:
+      - {series: 'up{job="gpu-vitals", node="down"}', values: 1 0x9 1x5}
+      - {series: 'up{job="gpu-vitals", node="restarted"}', values: 1 0 0 1x15}
+      - {series: 'up{job="gpu-vitals", node="no-pod"}', values: 1 stale _x9 1x5}
+      - {series: 'up{job="gpu-vitals", node="removed"}', values: 1 stale}
+      - {series: 'gpuvitals_finding{node="removed", reason="GpuMissing", severity="critical", root="true"}', values: 1 stale}
+      - {series: 'kube_node_info{node="no-pod"}', values: 1x20}
+      - {series: 'kube_node_info{node="never-had-an-agent"}', values: 1x20}
+    promql_expr_test:
+      - {eval_time: 5m, expr: *firing}
+      - eval_time: 6m
+        expr: *firing
+        exp_samples:
+          - {labels: '{alertname="GpuAgentAbsent", node="down"}', value: 1}
+          - {labels: '{alertname="GpuAgentAbsent", node="no-pod"}', value: 1}
+      - {eval_time: 11m, expr: *firing}
+
+  - name: no target at all
+    interval: 1m
+    input_series:
+      - {series: 'up{job="gpu-vitals", node="a"}', values: _x12 1}
+    promql_expr_test:
+      - {eval_time: 9m, expr: *firing}
+      - {eval_time: 10m, expr: *firing, exp_samples: [{labels: '{alertname="GpuAgentsAllAbsent"}', value: 1}]}
+      - {eval_time: 12m, expr: *firing}
+
+  - name: an agent is stale once, and not while it has let go, the driver installs, or the node has no GPU
+    interval: 1m
+    input_series:
+      - {series: 'up{job="gpu-vitals", node="blind"}', values: 1x50}
+      - {series: 'gpuvitals_check_unknown{node="blind", check="gpu-answers"}', values: 1x40 stale}
+      - {series: 'gpuvitals_condition{node="blind", condition="GpuUnhealthy", status="unknown"}', values: 1x40 0}
+      - {series: 'gpuvitals_driver_released{node="blind"}', values: 0x50}
+      - {series: 'gpuvitals_check_unknown{node="paused", check="gpu-answers"}', values: 1x50}
+      - {series: 'gpuvitals_condition{node="paused", condition="GpuUnhealthy", status="unknown"}', values: 1x50}
+      - {series: 'gpuvitals_driver_released{node="paused"}', values: 1x50}
+      - {series: 'gpuvitals_check_unknown{node="new", check="gpu-answers"}', values: 1x25 stale}
+      - {series: 'gpuvitals_check_unknown{node="new", check="driver-loaded"}', values: 1x25 stale}
+      - {series: 'gpuvitals_condition{node="new", condition="GpuDriverUnhealthy", status="unknown"}', values: 1x25 0}
+      - {series: 'gpuvitals_source_up{node="no-gpu", source="auto"}', values: 0x50}
+    promql_expr_test:
+      - {eval_time: 4m, expr: *firing}
+      - {eval_time: 5m, expr: *firing, exp_samples: &stale [{labels: '{alertname="GpuAgentStale", node="blind"}', value: 1}]}
+      - {eval_time: 25m, expr: *firing, exp_samples: *stale}
+      - {eval_time: 40m, expr: *firing, exp_samples: *stale}
+      - {eval_time: 41m, expr: *firing}
+
+  - name: a condition that stays unknown
+    interval: 1m
+    input_series:
+      - {series: 'up{job="gpu-vitals", node="a"}', values: 1x50}
+      - {series: 'gpuvitals_condition{node="a", condition="GpuRuntimeUnhealthy", status="unknown"}', values: 1x30 0}
+    promql_expr_test:
+      - {eval_time: 29m, expr: *firing}
+      - {eval_time: 30m, expr: *firing, exp_samples: [{labels: '{alertname="GpuHealthUnknown", node="a"}', value: 1}]}
+      - {eval_time: 31m, expr: *firing}
