@@ -26,8 +26,10 @@ class ChartTest {
     @Test
     void thePlainManifestIsCurrent() throws IOException {
         Path checkout = TestServers.checkout();
-        String rendered =
-                ChildProcess.run(checkout.resolve("scripts/render-manifest")).orFail();
+        // Helm notes on standard error that the dashboards are behind a link.
+        String rendered = ChildProcess.run(checkout.resolve("scripts/render-manifest"))
+                .orFail()
+                .replaceAll(".*found symbolic link in path.*", "");
 
         assertThat(Files.readString(checkout.resolve("deploy/gpu-vitals.yaml")))
                 .as("run scripts/render-manifest >deploy/gpu-vitals.yaml")
