@@ -23,8 +23,9 @@ final class Agent implements AutoCloseable {
     private final int port = TestServers.freePort();
     private final ChildProcess process;
 
-    private Agent(Map<String, String> env, List<?> flags) {
-        ProcessBuilder command = command(flags, "--address=127.0.0.1:" + port);
+    private Agent(ProcessBuilder command, Map<String, String> env) {
+        command.command(ChildProcess.command(command.command(), "--address=127.0.0.1:" + port)
+                .command());
         command.environment().putAll(env);
         process = ChildProcess.start(command);
         process.awaitUntil("/health", () -> get("/health").statusCode() == 200);
@@ -46,7 +47,12 @@ final class Agent implements AutoCloseable {
 
     /** Returns once {@code /health} answers. Unless they ask for the demo, the flags must name a host root. */
     static Agent start(Map<String, String> env, Object... flags) {
-        return new Agent(env, List.of(flags));
+        return start(command(flags), env);
+    }
+
+    /** Starts a {@link #command} that the test has changed. */
+    static Agent start(ProcessBuilder command, Map<String, String> env) {
+        return new Agent(command, env);
     }
 
     /** Runs the program to its end, as for {@code doctor} or a wrong flag. */
