@@ -128,6 +128,11 @@
             </goals>
             <configuration>
               <skipAssembly>${quick}</skipAssembly>
+              <!-- Unpacked by root, the files must not belong to whoever has the builder's uid. -->
+              <overrideUid>0</overrideUid>
+              <overrideGid>0</overrideGid>
+              <overrideUserName>root</overrideUserName>
+              <overrideGroupName>root</overrideGroupName>
               <finalName>gpu-vitals-${project.version}</finalName>
               <formats>
                 <format>tar.gz</format>
@@ -140,6 +145,102 @@
   </build>
 
   <profiles>
+    <!-- The SBOM, which the tar.gz carries, and the .deb, which is made from the tar.gz. -->
+    <profile>
+      <id>packages</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.cyclonedx</groupId>
+            <artifactId>cyclonedx-maven-plugin</artifactId>
+            <version>2.9.3</version>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>makeBom</goal>
+                </goals>
+                <configuration>
+                  <projectType>application</projectType>
+                  <includeProvidedScope>false</includeProvidedScope>
+                  <includeLicenseText>true</includeLicenseText>
+                  <outputFormat>json</outputFormat>
+                  <outputName>gpu-vitals.cdx</outputName>
+                  <skipAttach>true</skipAttach>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.vafer</groupId>
+            <artifactId>jdeb</artifactId>
+            <version>1.15</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>jdeb</goal>
+                </goals>
+                <configuration>
+                  <deb>${project.build.directory}/gpu-vitals_${project.version}_all.deb</deb>
+                  <controlDir>${project.basedir}/src/main/deb</controlDir>
+                  <changesEnabled>false</changesEnabled>
+                  <attach>false</attach>
+                  <dataSet>
+                    <data>
+                      <type>archive</type>
+                      <src>${project.build.directory}/gpu-vitals-${project.version}.tar.gz</src>
+                      <mapper>
+                        <type>perm</type>
+                        <strip>1</strip>
+                        <prefix>/usr/lib/gpu-vitals</prefix>
+                      </mapper>
+                    </data>
+                    <data>
+                      <type>file</type>
+                      <src>${project.basedir}/../deploy/systemd/gpu-vitals.service</src>
+                      <dst>/lib/systemd/system/gpu-vitals.service</dst>
+                      <mapper>
+                        <type>perm</type>
+                        <filemode>644</filemode>
+                      </mapper>
+                    </data>
+                    <data>
+                      <type>file</type>
+                      <src>${project.basedir}/../deploy/systemd/gpu-vitals.default</src>
+                      <dst>/etc/default/gpu-vitals</dst>
+                      <mapper>
+                        <type>perm</type>
+                        <filemode>644</filemode>
+                      </mapper>
+                    </data>
+                    <data>
+                      <type>file</type>
+                      <src>${project.basedir}/../THIRD-PARTY.md</src>
+                      <dst>/usr/share/doc/gpu-vitals/copyright</dst>
+                      <mapper>
+                        <type>perm</type>
+                        <filemode>644</filemode>
+                      </mapper>
+                    </data>
+                    <data>
+                      <type>link</type>
+                      <linkName>/usr/bin/gpu-vitals</linkName>
+                      <linkTarget>../lib/gpu-vitals/bin/gpu-vitals</linkTarget>
+                    </data>
+                  </dataSet>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- A build that compiles no tests makes no test-jar, so it must not ask for one. -->
     <profile>
       <id>fixtures</id>

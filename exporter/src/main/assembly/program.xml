@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- The program as it runs outside the checkout: the launcher and the jars. -->
+<!-- The program as it runs outside the checkout: the launcher, the jars, the manual and the unit. -->
 <assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
   <id>program</id>
   <files>
@@ -10,12 +10,43 @@
     </file>
     <file>
       <source>../LICENSE</source>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>../deploy/slurm/health-check</source>
+      <outputDirectory>deploy/slurm</outputDirectory>
+      <fileMode>0755</fileMode>
     </file>
   </files>
+  <fileSets>
+    <fileSet>
+      <directory>..</directory>
+      <outputDirectory>.</outputDirectory>
+      <includes>
+        <include>README.md</include>
+        <include>SECURITY.md</include>
+        <include>THIRD-PARTY.md</include>
+        <include>docs/**</include>
+        <include>deploy/systemd/*</include>
+      </includes>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>${project.build.directory}</directory>
+      <outputDirectory>.</outputDirectory>
+      <includes>
+        <include>gpu-vitals.cdx.json</include>
+      </includes>
+      <fileMode>0644</fileMode>
+    </fileSet>
+  </fileSets>
   <dependencySets>
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
       <scope>runtime</scope>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
     </dependencySet>
   </dependencySets>
 </assembly>
