@@ -134,6 +134,7 @@ int dcgmGroupCreate(Id handle, int type, const char *name, Id *id) {
 int dcgmGroupAddEntity(Id handle, Id id, unsigned group, unsigned entity) {
     ENTER();
     if (engine.groups[id].count == COUNT(engine.groups[id].members)) return LIMIT;
+    if (V4 && group == GPU && line("lost %u", entity)) return -18; /* GPU is lost */
     engine.groups[id].members[engine.groups[id].count++] = (Entity){group, entity};
     return OK;
 }
@@ -184,7 +185,9 @@ static void set_watches(Id group, Id fields, int watched, long long interval) {
 
 int dcgmWatchFields(Id handle, Id group, Id fields, long long interval, double keep_age, int keep_samples) {
     ENTER();
-    int code = OK;
+    int code = OK, profiled = 0;
+    for (int f = 0; f < engine.field_groups[fields].count; f++) profiled += is_profiling(engine.field_groups[fields].fields[f]);
+    if (profiled > 64) code = GENERIC;
     for (int f = 0; !code && f < engine.field_groups[fields].count; f++) code = refusal(engine.field_groups[fields].fields[f]);
     set_watches(group, fields, !code, interval); /* One refusal unwatches them all. */
     sample_due();

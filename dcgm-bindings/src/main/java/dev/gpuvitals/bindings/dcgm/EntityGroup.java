@@ -3,17 +3,28 @@ package dev.gpuvitals.bindings.dcgm;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
-/** Entities that are watched together. Any number of them and of fields is split to fit DCGM's limits. */
+/**
+ * Entities that are watched together. Any number of them and of fields is split to fit DCGM's limits. One that DCGM
+ * refuses, as it does a lost GPU, is left out until {@link #admitRefused} succeeds.
+ */
 public final class EntityGroup implements AutoCloseable {
     /** The limit of DCGM 3.3. */
     static final int MAX_ENTITIES = 64;
+
+    /** One watch takes no more profiling fields than this. */
+    private static final int MAX_FIELDS = 64;
 
     private static final int EMPTY = 1;
 
     private final Session session;
     private final List<Long> parts = new ArrayList<>();
+
+    /** Each entity that is not in yet, and the part that has room for it. */
+    private final Map<EntityId, Long> outside = new LinkedHashMap<>();
 
     /** A call on one of DCGM's groups and one of its field groups. */
     interface PartCall {
@@ -35,16 +46,33 @@ public final class EntityGroup implements AutoCloseable {
                             session.lib().dcgmGroupCreate(session.handle(), EMPTY, "gpu-vitals", part));
                     group.parts.add(part[0]);
                 }
-                EntityId entity = entities.get(i);
-                session.check(
-                        "dcgmGroupAddEntity",
-                        session.lib().dcgmGroupAddEntity(session.handle(), part[0], entity.kind().code, entity.id()));
+                group.outside.put(entities.get(i), part[0]);
             }
+            group.admitRefused();
             return group;
         } catch (DcgmException failure) {
             group.close();
             throw failure;
         }
+    }
+
+    /** Offers DCGM the entities that are left out, and tells whether it took any. They have no watches yet. */
+    public boolean admitRefused() throws DcgmException {
+        int before = outside.size();
+        for (var entry : List.copyOf(outside.entrySet())) {
+            EntityId entity = entry.getKey();
+            try {
+                session.check(
+                        "dcgmGroupAddEntity",
+                        session.lib()
+                                .dcgmGroupAddEntity(
+                                        session.handle(), entry.getValue(), entity.kind().code, entity.id()));
+                outside.remove(entity);
+            } catch (DcgmException refusal) {
+                refusal.rethrowIfDisconnected();
+            }
+        }
+        return outside.size() < before;
     }
 
     /**
@@ -74,6 +102,7 @@ public final class EntityGroup implements AutoCloseable {
     public void close() {
         parts.forEach(part -> session.lib().dcgmGroupDestroy(session.handle(), part));
         parts.clear();
+        outside.clear();
     }
 
     List<Long> parts() {
@@ -81,8 +110,8 @@ public final class EntityGroup implements AutoCloseable {
     }
 
     void forEachPart(String name, int[] fields, PartCall call) throws DcgmException {
-        for (int first = 0; first < fields.length; first += Session.MAX_FIELDS) {
-            int[] some = Arrays.copyOfRange(fields, first, Math.min(fields.length, first + Session.MAX_FIELDS));
+        for (int first = 0; first < fields.length; first += MAX_FIELDS) {
+            int[] some = Arrays.copyOfRange(fields, first, Math.min(fields.length, first + MAX_FIELDS));
             for (long part : parts) {
                 session.check(name, session.withFieldGroup(some, fieldGroup -> call.call(part, fieldGroup)));
             }

@@ -51,9 +51,7 @@ public final class HealthWatch implements AutoCloseable {
     static HealthWatch start(Session session, List<EntityId> gpus, DcgmVersion release) throws DcgmException {
         EntityGroup group = EntityGroup.create(session, gpus);
         try {
-            for (long part : group.parts()) {
-                session.check("dcgmHealthSet", session.lib().dcgmHealthSet(session.handle(), part, ALL_SYSTEMS));
-            }
+            watchAll(session, group);
             return new HealthWatch(session, group, release);
         } catch (DcgmException failure) {
             group.close();
@@ -61,7 +59,17 @@ public final class HealthWatch implements AutoCloseable {
         }
     }
 
+    private static void watchAll(Session session, EntityGroup group) throws DcgmException {
+        for (long part : group.parts()) {
+            session.check("dcgmHealthSet", session.lib().dcgmHealthSet(session.handle(), part, ALL_SYSTEMS));
+        }
+    }
+
+    /** A GPU that was lost at the start is watched from the first check after it is back. */
     public List<Incident> check() throws DcgmException {
+        if (group.admitRefused()) {
+            watchAll(session, group);
+        }
         List<Incident> incidents = new ArrayList<>();
         for (long part : group.parts()) {
             Structs.stamp(response, version, response.capacity()).putInt(8, 0);

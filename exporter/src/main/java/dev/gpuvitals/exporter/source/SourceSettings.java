@@ -16,6 +16,9 @@ import java.util.Optional;
  */
 public record SourceSettings(SourceKind kind, Optional<EngineAddress> engine, HostRoot host, DcgmLogLevel logLevel) {
 
+    /** A worker's last argument after a run of crashes: {@code auto} then prefers NVML to embedded DCGM. */
+    public static final String AVOID_DCGM = "--avoid-dcgm";
+
     public SourceSettings {
         if (kind == SourceKind.DEMO || kind == SourceKind.NONE) {
             throw new IllegalArgumentException("the source " + kind.label() + " has no worker");

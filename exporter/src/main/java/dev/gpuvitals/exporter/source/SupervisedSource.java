@@ -32,8 +32,11 @@ public final class SupervisedSource implements Source {
     public void start(SamplingPlan plan, SampleSink sink) {
         orders.plan(plan);
         Relay relay = new Relay(sink);
-        Supervisor.Launcher launcher =
-                () -> new WorkerProcess(command, new WorkerConsole(showConsole), relay, orders::ring);
+        Supervisor.Launcher launcher = crashLoop -> new WorkerProcess(
+                crashLoop ? WorkerCommand.avoidingDcgm(command) : command,
+                new WorkerConsole(showConsole),
+                relay,
+                orders::ring);
         // Linux kills a worker when the thread that started it ends, so this one thread starts them all.
         Thread thread = new Thread(new Supervisor(launcher, orders, relay, deadlines), "worker-supervisor");
         thread.setDaemon(true);

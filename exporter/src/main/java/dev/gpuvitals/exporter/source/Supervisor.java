@@ -12,15 +12,20 @@ import java.util.Optional;
  * suspended machine or a frozen container misses no deadline.
  */
 final class Supervisor implements Runnable {
+    private static final int CRASH_LOOP = 3;
+
     private final Launcher launcher;
     private final Orders orders;
     private final Relay relay;
     private final Deadlines deadlines;
     private final Backoff backoff;
 
+    /** Workers in a row that crashed, froze or wrote garbage, since one lasted or ended in good order. */
+    private int crashes;
+
     /** Starts a worker that talks to the relay and rings the orders when it ends. */
     interface Launcher {
-        Worker launch() throws IOException;
+        Worker launch(boolean crashLoop) throws IOException;
     }
 
     Supervisor(Launcher launcher, Orders orders, Relay relay, Deadlines deadlines) {
@@ -54,13 +59,15 @@ final class Supervisor implements Runnable {
         relay.admit();
         Worker worker;
         try {
-            worker = launcher.launch();
+            worker = launcher.launch(crashes >= CRASH_LOOP);
         } catch (IOException failure) {
             relay.dismiss(new Down(Cause.FAILED, "the worker could not be started: " + failure.getMessage()));
             return;
         }
         try {
-            watch(worker).ifPresent(detail -> relay.dismiss(new Down(Cause.FAILED, detail)));
+            Optional<String> crash = watch(worker);
+            crashes = crash.isPresent() ? crashes + 1 : 0;
+            crash.ifPresent(detail -> relay.dismiss(new Down(Cause.FAILED, detail)));
             relay.dismiss();
             reportRelease();
         } finally {
@@ -99,6 +106,7 @@ final class Supervisor implements Runnable {
             }
             up = relay.isUp() ? up.plus(deadlines.beat()) : Duration.ZERO;
             if (up.compareTo(deadlines.stable()) >= 0) {
+                crashes = 0;
                 backoff.reset();
                 relay.settle();
             }

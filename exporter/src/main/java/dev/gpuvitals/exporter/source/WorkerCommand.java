@@ -88,6 +88,14 @@ final class WorkerCommand {
         return builder;
     }
 
+    static ProcessBuilder avoidingDcgm(ProcessBuilder usual) {
+        ProcessBuilder builder = new ProcessBuilder(new ArrayList<>(usual.command())).directory(usual.directory());
+        builder.command().add(SourceSettings.AVOID_DCGM);
+        builder.environment().clear();
+        builder.environment().putAll(usual.environment());
+        return builder;
+    }
+
     /** Only the jars that the worker needs: indexing the agent's hundred others would cost it 5 MB. */
     private static String classPath() {
         Stream<String> jars = NEEDED_CLASSES.stream().map(WorkerCommand::origin);

@@ -12,10 +12,12 @@ import dev.gpuvitals.exporter.sample.SourceKind;
 import dev.gpuvitals.exporter.source.Deadlines;
 import dev.gpuvitals.exporter.source.SourceSettings;
 import dev.gpuvitals.exporter.source.dcgm.DcgmSampler;
+import dev.gpuvitals.exporter.source.nvml.LossProbe;
 import dev.gpuvitals.exporter.source.nvml.NvmlSampler;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.function.IntPredicate;
 
 /** Chooses the libraries and opens a sampler on them. The sampling thread owns it. */
 final class Attacher {
@@ -25,6 +27,7 @@ final class Attacher {
     private static final String NO_DCGM = "libdcgm" + NOT_FOUND;
 
     private final SourceSettings settings;
+    private final boolean avoidDcgm;
     private final LibrarySearch libraries;
     private final KernelModule module;
     private final SampleSink sink;
@@ -33,8 +36,14 @@ final class Attacher {
     private boolean touchedDriver;
 
     Attacher(
-            SourceSettings settings, LibrarySearch libraries, SampleSink sink, Watchdog watchdog, Deadlines deadlines) {
+            SourceSettings settings,
+            boolean avoidDcgm,
+            LibrarySearch libraries,
+            SampleSink sink,
+            Watchdog watchdog,
+            Deadlines deadlines) {
         this.settings = settings;
+        this.avoidDcgm = avoidDcgm;
         this.libraries = libraries;
         this.sink = sink;
         this.watchdog = watchdog;
@@ -48,7 +57,7 @@ final class Attacher {
         Optional<Path> nvml = awaited ? Optional.empty() : libraries.find("libnvidia-ml.so.1");
         Optional<Path> dcgm =
                 settings.kind() == SourceKind.NVML ? Optional.empty() : libraries.find("libdcgm.so.4", "libdcgm.so.3");
-        Companions companions = new Companions(nvml, sink);
+        Companions companions = new Companions(nvml, new KernelRoster(settings.host()), sink);
         if (dcgm.isPresent() && settings.engine().isPresent()) {
             Sampler remote = connect(dcgm.get(), settings.engine().get(), companions);
             return new Attachment(remote, companions, module, watchdog, Attachment.Limits.remote(deadlines));
@@ -76,11 +85,14 @@ final class Attacher {
     private Sampler openLocal(Optional<Path> dcgm, Optional<Path> nvml, Companions companions)
             throws SourceDownException {
         String whyNotDcgm = NO_DCGM;
-        if (dcgm.isPresent()) {
+        boolean canFallBack = settings.kind() == SourceKind.AUTO && nvml.isPresent();
+        if (dcgm.isPresent() && canFallBack && avoidDcgm) {
+            whyNotDcgm = "workers with embedded DCGM kept crashing";
+        } else if (dcgm.isPresent()) {
             try {
                 return embed(dcgm.get(), nvml, companions);
             } catch (SourceDownException down) {
-                if (settings.kind() == SourceKind.DCGM || nvml.isEmpty()) {
+                if (!canFallBack) {
                     throw down;
                 }
                 whyNotDcgm = down.event().detail();
@@ -89,13 +101,16 @@ final class Attacher {
         if (settings.kind() == SourceKind.AUTO) {
             companions.noteFallback(whyNotDcgm, dcgm.isPresent());
         }
-        return NvmlSampler.open(nvml.orElseThrow().toString(), settings.host(), companions);
+        return NvmlSampler.open(nvml.orElseThrow().toString(), companions);
     }
 
     private Sampler embed(Path dcgm, Optional<Path> nvml, SampleSink to) throws SourceDownException {
         Optional<String> nvmlTrouble = nvml.isEmpty() ? Optional.of(NO_NVML) : preload(nvml.get());
+        IntPredicate lost = nvmlTrouble.isPresent()
+                ? gpu -> false
+                : new LossProbe(nvml.orElseThrow().toString())::isLost;
         try {
-            return DcgmSampler.open(Dcgm.embed(dcgm.toString(), settings.logLevel()), to, deadlines.driverCall());
+            return DcgmSampler.open(Dcgm.embed(dcgm.toString(), settings.logLevel()), to, deadlines.driverCall(), lost);
         } catch (DcgmException failure) {
             throw DcgmSampler.down(failure, Optional.empty());
         } catch (SourceDownException down) {
@@ -120,7 +135,7 @@ final class Attacher {
             Dcgm dcgm = Dcgm.connect(library.toString(), address);
             // The engine has just answered, and what comes next has it call the driver.
             watchdog.arm(Cause.DRIVER_HUNG, "the driver", deadlines.driverStart());
-            return DcgmSampler.open(dcgm, to, deadlines.driverCall());
+            return DcgmSampler.open(dcgm, to, deadlines.driverCall(), gpu -> false);
         } catch (DcgmException failure) {
             throw DcgmSampler.down(failure, Optional.of(address));
         }

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Companions implements SampleSink {
     private final SampleSink sink;
+    private final KernelRoster roster;
     private final List<Sidecar> sidecars;
     private @Nullable SamplingPlan plan;
     private @Nullable List<Entity> entities;
@@ -27,7 +28,8 @@ final class Companions implements SampleSink {
     private boolean dcgmInstalled;
     private boolean sawLostGpu;
 
-    Companions(Optional<Path> nvml, SampleSink sink) {
+    Companions(Optional<Path> nvml, KernelRoster roster, SampleSink sink) {
+        this.roster = roster;
         this.sink = sink;
         sidecars = nvml.map(Path::toString)
                 .map(path -> List.<Sidecar>of(new FastLane(path, sink), new ProcessWatch(path, sink)))
@@ -59,8 +61,8 @@ final class Companions implements SampleSink {
     public void event(SourceEvent event) {
         if (event instanceof SourceEvent.Discovered found) {
             sidecars.forEach(Sidecar::suspend);
-            sink.event(new SourceEvent.Discovered(found.source(), found.note() + fallback, found.entities()));
-            entities = found.entities();
+            entities = roster.complete(found.entities());
+            sink.event(new SourceEvent.Discovered(found.source(), found.note() + fallback, entities));
             sawLostGpu |= hasLostGpu(entities);
             follow();
         } else {

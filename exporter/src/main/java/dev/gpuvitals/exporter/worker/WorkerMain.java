@@ -43,13 +43,14 @@ public final class WorkerMain {
             ThisProcess.end(1);
         });
         SourceSettings settings = SourceSettings.fromArguments(List.of(arguments));
-        new WorkerMain(new FrameWriter(ThisProcess.claimStandardOutput())).run(settings);
+        new WorkerMain(new FrameWriter(ThisProcess.claimStandardOutput()))
+                .run(settings, List.of(arguments).contains(SourceSettings.AVOID_DCGM));
     }
 
-    private void run(SourceSettings settings) {
+    private void run(SourceSettings settings, boolean avoidDcgm) {
         LibrarySearch libraries = new LibrarySearch(
                 System.getenv().getOrDefault("LD_LIBRARY_PATH", ""), settings.host(), new HostRoot(Path.of("/")));
-        Attacher attacher = new Attacher(settings, libraries, pipe, watchdog, deadlines);
+        Attacher attacher = new Attacher(settings, avoidDcgm, libraries, pipe, watchdog, deadlines);
         start("heartbeat", this::beat);
         start("sampler", new SamplingLoop(attacher, plans, pipe, watchdog, deadlines)::run);
         try (DataInputStream in = new DataInputStream(System.in)) {

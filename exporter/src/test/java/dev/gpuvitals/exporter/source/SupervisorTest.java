@@ -35,7 +35,7 @@ class SupervisorTest {
         CountDownLatch kernelLetsGo = new CountDownLatch(1);
         AtomicInteger launches = new AtomicInteger();
         Orders orders = new Orders();
-        Supervisor.Launcher launcher = () -> new StuckWorker(launches.incrementAndGet(), kernelLetsGo);
+        Supervisor.Launcher launcher = crashLoop -> new StuckWorker(launches.incrementAndGet(), kernelLetsGo);
         new Thread(new Supervisor(launcher, orders, relay, new Deadlines(Duration.ofMillis(20)))).start();
         try {
             await().until(() -> sink.events(Down.class).stream().anyMatch(down -> down.cause() == Cause.DRIVER_HUNG));

@@ -14,6 +14,7 @@ import dev.gpuvitals.exporter.sample.SourceEvent;
 import dev.gpuvitals.exporter.sample.SourceEvent.Cause;
 import dev.gpuvitals.exporter.sample.SourceEvent.Discovered;
 import dev.gpuvitals.exporter.sample.SourceEvent.Down;
+import dev.gpuvitals.exporter.sample.SourceEvent.GpuLost;
 import dev.gpuvitals.exporter.sample.SourceKind;
 import dev.gpuvitals.exporter.worker.WorkerMain;
 import dev.gpuvitals.health.host.HostRoot;
@@ -170,6 +171,26 @@ class WorkerDrillsTest {
         dcgm.control();
         nvml.control();
         assertThat(awaitDiscovered(SourceKind.DCGM).note()).isEqualTo("embedded DCGM 3.3.0");
+    }
+
+    @Test
+    void autoUsesNvmlWhenDcgmKeepsCrashing() {
+        dcgm.control("fault segfault");
+        start(settings(SourceKind.AUTO), bothLibraries());
+        assertThat(awaitDiscovered(SourceKind.NVML).note()).endsWith("kept crashing");
+        awaitFlow();
+    }
+
+    @Test
+    void nvmlTellsALostGpuFromOneThatOldDcgmOnlyBlanks() {
+        start(settings(SourceKind.DCGM), bothLibraries());
+        awaitFlow();
+        dcgm.control("lost 1", "lost 2");
+        nvml.control("fail 2 15");
+        await(() -> !sink.events(GpuLost.class).isEmpty());
+        dcgm.control();
+        await(() -> sink.events(GpuLost.class).size() > 1);
+        assertThat(sink.events(GpuLost.class)).containsExactly(new GpuLost(2, true), new GpuLost(2, false));
     }
 
     @Test

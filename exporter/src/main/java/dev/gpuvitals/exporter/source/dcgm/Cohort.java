@@ -11,7 +11,6 @@ import dev.gpuvitals.bindings.field.FieldIds;
 import dev.gpuvitals.exporter.sample.Entity;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -38,8 +37,8 @@ final class Cohort {
     /** What makes entities alike. Profiling support differs by model, and between a whole GPU and a divided one. */
     private record Likeness(Family family, String model, boolean divided) {}
 
-    private Cohort(Dcgm dcgm, List<Member> all, int[] positions, Outlet outlet, Pulse pulse, XidFeed xids) {
-        List<Member> members = Arrays.stream(positions).mapToObj(all::get).toList();
+    private Cohort(Dcgm dcgm, int[] positions, FieldWatches watches, Outlet outlet, Pulse pulse, XidFeed xids) {
+        List<Member> members = watches.members();
         this.dcgm = dcgm;
         this.positions = positions;
         this.outlet = outlet;
@@ -47,10 +46,12 @@ final class Cohort {
         this.xids = xids;
         family = members.get(0).family();
         ids = members.stream().map(Member::id).toList();
-        watches = new FieldWatches(dcgm, members);
+        this.watches = watches;
     }
 
-    static Cohort[] of(Dcgm dcgm, List<Member> all, Outlet outlet, Pulse pulse, XidFeed xids) {
+    /** Takes over the watches of an old cohort with the same members, so that their rates go on, and ends the others. */
+    static Cohort[] replace(Cohort[] old, Dcgm dcgm, List<Member> all, Outlet outlet, Pulse pulse, XidFeed xids)
+            throws DcgmException {
         List<Integer> divided =
                 all.stream().filter(Member::isMig).map(Member::gpu).distinct().toList();
         Map<Likeness, List<Integer>> alike = new LinkedHashMap<>();
@@ -62,10 +63,22 @@ final class Cohort {
                             key -> new ArrayList<>())
                     .add(i);
         }
-        return alike.values().stream()
-                .map(positions -> positions.stream().mapToInt(Integer::intValue).toArray())
-                .map(positions -> new Cohort(dcgm, all, positions, outlet, pulse, xids))
-                .toArray(Cohort[]::new);
+        Map<List<Member>, FieldWatches> spare = new HashMap<>();
+        for (Cohort cohort : old) {
+            spare.put(cohort.watches.members(), cohort.watches);
+        }
+        List<Cohort> cohorts = new ArrayList<>();
+        for (List<Integer> group : alike.values()) {
+            List<Member> members = group.stream().map(all::get).toList();
+            FieldWatches kept = spare.remove(members);
+            int[] positions = group.stream().mapToInt(Integer::intValue).toArray();
+            cohorts.add(new Cohort(
+                    dcgm, positions, kept == null ? new FieldWatches(dcgm, members) : kept, outlet, pulse, xids));
+        }
+        for (FieldWatches unused : spare.values()) {
+            unused.close();
+        }
+        return cohorts.toArray(Cohort[]::new);
     }
 
     /** Watches what is demanded; called again with the same demand, it retries what was refused. */
@@ -104,8 +117,8 @@ final class Cohort {
         }
     }
 
-    void close() throws DcgmException {
-        watches.close();
+    boolean admitRefused() throws DcgmException {
+        return watches.admitRefused();
     }
 
     private void sendRefusal(Series one) {

@@ -17,6 +17,7 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -45,13 +46,19 @@ public final class DcgmSampler implements Sampler {
     private Outlet outlet;
     private boolean announced;
 
-    DcgmSampler(Dcgm dcgm, SampleSink sink, Duration patience, LongSupplier nanoClock, InstantSource wallClock)
+    DcgmSampler(
+            Dcgm dcgm,
+            SampleSink sink,
+            Duration patience,
+            IntPredicate lostToDriver,
+            LongSupplier nanoClock,
+            InstantSource wallClock)
             throws SourceDownException {
         this.dcgm = dcgm;
         this.sink = sink;
         this.nanoClock = nanoClock;
         discovery = new Discovery(dcgm);
-        pulse = new Pulse(dcgm, sink, wallClock, patience);
+        pulse = new Pulse(dcgm, sink, wallClock, patience, lostToDriver);
         xids = new XidFeed(dcgm, sink);
         health = new HealthFeed(dcgm, sink);
         outlet = new Outlet(sink, members);
@@ -70,10 +77,12 @@ public final class DcgmSampler implements Sampler {
      * Takes over an engine, and closes it if it has no GPU to read.
      *
      * @param patience how long the values of a remote engine may stand still before its driver counts as hung
+     * @param lostToDriver is asked about a GPU whose values are blank, since DCGM 3.3 never calls one lost
      */
-    public static DcgmSampler open(Dcgm dcgm, SampleSink sink, Duration patience) throws SourceDownException {
+    public static DcgmSampler open(Dcgm dcgm, SampleSink sink, Duration patience, IntPredicate lostToDriver)
+            throws SourceDownException {
         try {
-            return new DcgmSampler(dcgm, sink, patience, System::nanoTime, InstantSource.system());
+            return new DcgmSampler(dcgm, sink, patience, lostToDriver, System::nanoTime, InstantSource.system());
         } catch (SourceDownException down) {
             dcgm.close();
             throw down;
@@ -117,6 +126,11 @@ public final class DcgmSampler implements Sampler {
     private void poll(Demand wanted, long now) throws DcgmException, SourceDownException {
         if (rediscovery.take(now)) {
             adopt(discovery.scan(families));
+            for (Cohort cohort : cohorts) {
+                if (cohort.admitRefused()) {
+                    rewatch.hurry();
+                }
+            }
         }
         if (rewatch.take(now)) {
             for (Cohort cohort : cohorts) {
@@ -152,12 +166,10 @@ public final class DcgmSampler implements Sampler {
         if (found.equals(members)) {
             return;
         }
-        for (Cohort cohort : cohorts) {
-            cohort.close();
-        }
+
         members = found;
         outlet = new Outlet(sink, members);
-        cohorts = Cohort.of(dcgm, members, outlet, pulse, xids);
+        cohorts = Cohort.replace(cohorts, dcgm, members, outlet, pulse, xids);
         pulse.follow(members);
         xids.follow(members);
         health.follow(members);

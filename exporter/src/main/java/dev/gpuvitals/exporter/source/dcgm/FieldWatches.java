@@ -60,6 +60,19 @@ final class FieldWatches {
         }
     }
 
+    /** Tells whether a member that DCGM had refused is back, and so needs {@link #apply}. */
+    boolean admitRefused() throws DcgmException {
+        boolean admitted = group != null && group.admitRefused();
+        if (admitted) {
+            watched.replaceAll((field, interval) -> Duration.ZERO); // Unlike any wanted interval.
+        }
+        return admitted;
+    }
+
+    List<Member> members() {
+        return members;
+    }
+
     /** The kind of sample that stands in for each wanted field that is not watched. */
     Map<Integer, Byte> refusals() {
         return refusals;

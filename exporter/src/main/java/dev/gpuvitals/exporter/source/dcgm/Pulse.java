@@ -13,6 +13,8 @@ import dev.gpuvitals.exporter.sample.SourceEvent.Cause;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 
 /**
  * Tells from one field of each GPU whether the engine still samples, and which GPUs are lost. DCGM calls itself healthy
@@ -32,6 +34,7 @@ final class Pulse {
     private final SampleSink sink;
     private final InstantSource wallClock;
     private final Duration patience;
+    private final IntPredicate lostToDriver;
     private List<EntityId> gpus = List.of();
     private boolean[] blank = {};
     private boolean[] lost = {};
@@ -42,7 +45,8 @@ final class Pulse {
     private int blankPolls;
 
     /** The patience is how long one call into the driver may take. */
-    Pulse(Dcgm dcgm, SampleSink sink, InstantSource wallClock, Duration patience) {
+    Pulse(Dcgm dcgm, SampleSink sink, InstantSource wallClock, Duration patience, IntPredicate lostToDriver) {
+        this.lostToDriver = lostToDriver;
         this.dcgm = dcgm;
         this.sink = sink;
         this.wallClock = wallClock;
@@ -109,7 +113,7 @@ final class Pulse {
 
     private void checkLoss(int position) throws DcgmException {
         int gpu = gpus.get(position).id();
-        if (lost[position] != (status(gpu) == GpuStatus.LOST)) {
+        if (lost[position] != (status(gpu) == GpuStatus.LOST || (blank[position] && lostToDriver.test(gpu)))) {
             lost[position] = !lost[position];
             sink.event(new SourceEvent.GpuLost(gpu, lost[position]));
         }
@@ -136,7 +140,7 @@ final class Pulse {
                 return; // Only the thermometer is out.
             }
         }
-        if (count(GpuStatus.LOST) < gpus.size()) {
+        if (IntStream.range(0, lost.length).anyMatch(position -> !lost[position])) {
             throw new SourceDownException(Cause.FAILED, NO_VALUES);
         }
     }

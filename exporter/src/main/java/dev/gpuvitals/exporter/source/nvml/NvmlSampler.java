@@ -12,7 +12,6 @@ import dev.gpuvitals.exporter.sample.SourceDownException;
 import dev.gpuvitals.exporter.sample.SourceEvent;
 import dev.gpuvitals.exporter.sample.SourceEvent.Cause;
 import dev.gpuvitals.exporter.sample.SourceKind;
-import dev.gpuvitals.health.host.HostRoot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -22,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Serves DCGM's fields from NVML. A GPU that hangs falls silent and the others go on. A GPU that is lost before it
- * could be identified is listed with an empty UUID and model, and with an address if the host tells it.
+ * could be identified is listed with an empty UUID, address and model.
  */
 public final class NvmlSampler implements Sampler {
     static final long HUNG_MILLIS = 5000;
@@ -33,7 +32,6 @@ public final class NvmlSampler implements Sampler {
     private final Nvml nvml;
     private final SampleSink sink;
     private final SampleWriter writer;
-    private final KernelRoster roster;
     private final LongSupplier clock;
     private final String note;
     private final Crew crew = new Crew("nvml");
@@ -45,11 +43,10 @@ public final class NvmlSampler implements Sampler {
     private @Nullable SamplingPlan plan;
     private boolean polled;
 
-    private NvmlSampler(Nvml nvml, int count, String version, HostRoot host, SampleSink sink, LongSupplier clock) {
+    private NvmlSampler(Nvml nvml, int count, String version, SampleSink sink, LongSupplier clock) {
         this.nvml = nvml;
         this.sink = sink;
         this.writer = new SampleWriter(sink, false);
-        this.roster = new KernelRoster(host);
         this.clock = clock;
         this.xids = XidTask.open(nvml);
         this.peers = new PeerTask(nvml);
@@ -62,19 +59,18 @@ public final class NvmlSampler implements Sampler {
         tasks.add(peers);
     }
 
-    /** Attaches to a library, given by its path or its name. The host tells the address of a GPU already lost. */
-    public static NvmlSampler open(String libraryPath, HostRoot host, SampleSink sink) throws SourceDownException {
-        return open(libraryPath, host, sink, Moment::steadyMillis);
+    /** Attaches to a library, given by its path or its name. */
+    public static NvmlSampler open(String libraryPath, SampleSink sink) throws SourceDownException {
+        return open(libraryPath, sink, Moment::steadyMillis);
     }
 
-    static NvmlSampler open(String libraryPath, HostRoot host, SampleSink sink, LongSupplier clock)
-            throws SourceDownException {
+    static NvmlSampler open(String libraryPath, SampleSink sink, LongSupplier clock) throws SourceDownException {
         Nvml nvml = null;
         try {
             nvml = Nvml.open(libraryPath);
             int count = nvml.deviceCount();
             if (count > 0) {
-                return new NvmlSampler(nvml, count, nvml.version(), host, sink, clock);
+                return new NvmlSampler(nvml, count, nvml.version(), sink, clock);
             }
             nvml.close();
             throw new SourceDownException(Cause.NO_DRIVER, "NVML lists no GPU");
@@ -173,7 +169,7 @@ public final class NvmlSampler implements Sampler {
                 .map(entity -> ((Entity.Gpu) entity).id())
                 .toList();
         peers.forget();
-        sink.event(new SourceEvent.Discovered(SourceKind.NVML, note, roster.complete(entities)));
+        sink.event(new SourceEvent.Discovered(SourceKind.NVML, note, List.copyOf(entities)));
     }
 
     /** With a call still in flight NVML is left as it is, for the end of the process to clean up. */

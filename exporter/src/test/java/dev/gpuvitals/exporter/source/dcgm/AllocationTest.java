@@ -26,8 +26,8 @@ class AllocationTest {
         String library =
                 DcgmDouble.build(folder, DcgmDouble.Release.V4_6).library().toString();
         Dcgm dcgm = Dcgm.embed(library, DcgmLogLevel.NONE);
-        try (var sampler =
-                new DcgmSampler(dcgm, new FrameWriter(pipe), Duration.ofHours(1), () -> 0, InstantSource.system())) {
+        try (var sampler = new DcgmSampler(
+                dcgm, new FrameWriter(pipe), Duration.ofHours(1), gpu -> false, () -> 0, InstantSource.system())) {
             sampler.plan(new SamplingPlan(
                     tick, Map.of(1, tick, 150, tick, 155, tick, 200, tick), Duration.ZERO, List.of(), false, false));
             sampler.poll();

@@ -15,12 +15,16 @@ import static dev.gpuvitals.exporter.sample.SampleBatch.NOT_PERMITTED;
 import static dev.gpuvitals.exporter.sample.SampleBatch.UNSUPPORTED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gpuvitals.bindings.dcgm.Dcgm;
+import dev.gpuvitals.bindings.dcgm.EngineAddress;
+import dev.gpuvitals.bindings.field.FieldCatalog;
 import dev.gpuvitals.exporter.sample.Entity;
 import dev.gpuvitals.exporter.sample.SamplingPlan;
 import dev.gpuvitals.exporter.sample.SourceEvent;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class DcgmSamplerTest extends SteppedDcgm {
@@ -144,6 +148,44 @@ class DcgmSamplerTest extends SteppedDcgm {
         world("gpus 2");
         step(1);
         assertThat(((Entity.Gpu) entities().get(0)).uuid()).startsWith("GPU-");
+    }
+
+    @Test
+    void aGpuThatDcgmWillNotGroupCostsOnlyItselfAndIsWatchedWhenItReturns() throws Exception {
+        world("gpus 2");
+        dcgm = Dcgm.connect(library.library().toString(), EngineAddress.parse("127.0.0.1:1"));
+        open();
+        world("gpus 2", "lost 1");
+        sampler.plan(plan(GPU_TEMP));
+        step(1);
+        assertThat(kinds(GPU_TEMP)).containsExactly(LONG, BLANK);
+        assertThat(sink.events()).contains(new SourceEvent.GpuLost(1, true));
+        assertThat(sink.events(SourceEvent.Watches.class)).hasSize(1);
+        world("gpus 2");
+        step(2);
+        assertThat(valuesByEntity(GPU_TEMP)).isEqualTo(Map.of(0, 40L, 1, 41L));
+    }
+
+    @Test
+    void takesMoreProfilingFieldsThanOneWatchDoes() throws Exception {
+        int[] fields = IntStream.range(1001, 1100)
+                .filter(id -> FieldCatalog.byId(id).isPresent())
+                .toArray();
+        embed(plan(fields), "gpus 1");
+        step(2);
+        assertThat(fields).hasSizeGreaterThan(64);
+        assertThat(kinds(PROF_GR_ENGINE_ACTIVE)).endsWith(DOUBLE);
+    }
+
+    @Test
+    void newKindsOfEntityLeaveTheWatchesOfTheGpusAlone() throws Exception {
+        embed(plan(PROF_GR_ENGINE_ACTIVE), "gpus 1", "cpus 1");
+        step(2);
+        sink.clear();
+        sampler.plan(plan(PROF_GR_ENGINE_ACTIVE, 1100));
+        step(1);
+        assertThat(entities()).hasSizeGreaterThan(1);
+        assertThat(kinds(PROF_GR_ENGINE_ACTIVE)).containsExactly(DOUBLE);
     }
 
     @Test

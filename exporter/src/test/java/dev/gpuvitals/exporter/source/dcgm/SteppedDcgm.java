@@ -59,14 +59,19 @@ abstract class SteppedDcgm {
     }
 
     void start(SamplingPlan plan) throws SourceDownException {
+        open();
+        sampler.plan(plan);
+        sampler.poll();
+    }
+
+    void open() throws SourceDownException {
         sampler = new DcgmSampler(
                 dcgm,
                 sink,
                 Duration.ofSeconds(15),
+                gpu -> false,
                 () -> elapsed.toNanos(),
                 () -> Instant.now().plus(elapsed).plus(clockStep));
-        sampler.plan(plan);
-        sampler.poll();
     }
 
     void world(String... settings) {

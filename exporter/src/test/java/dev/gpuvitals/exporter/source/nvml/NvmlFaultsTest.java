@@ -11,8 +11,6 @@ import dev.gpuvitals.exporter.sample.SampleBatch;
 import dev.gpuvitals.exporter.sample.SourceDownException;
 import dev.gpuvitals.exporter.sample.SourceEvent;
 import dev.gpuvitals.exporter.sample.SourceEvent.Cause;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
@@ -133,22 +131,6 @@ class NvmlFaultsTest {
             assertThat(rig.entities())
                     .hasSize(4)
                     .noneMatch(gpu -> ((Entity.Gpu) gpu).uuid().isEmpty());
-        }
-    }
-
-    @ParameterizedTest
-    @CsvSource({"1a 1b 1c 1d, 00000000:1C:00.0", "1a 1b 1d, ''", "1a 1b 1c 1d 1e, ''"})
-    void aGpuLostAtTheStartGetsTheAddressThatIsLeftOverAndNoGuess(String buses, String expected, @TempDir Path host)
-            throws IOException, SourceDownException {
-        for (String bus : buses.split(" ", -1)) {
-            Files.createDirectories(host.resolve("proc/driver/nvidia/gpus/0000:" + bus + ":00.0"));
-        }
-        driver.control("fail 2 15");
-        try (SamplerRig rig = new SamplerRig(driver.path(), host, Plans.everyTick(TEMP))) {
-            rig.poll(2);
-
-            assertThat(rig.entities().get(2)).isEqualTo(new Entity.Gpu(2, "", expected, "", -1));
-            assertThat(rig.sink.events(SourceEvent.Discovered.class)).hasSize(1);
         }
     }
 

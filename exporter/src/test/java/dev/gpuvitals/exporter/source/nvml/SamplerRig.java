@@ -5,8 +5,6 @@ import dev.gpuvitals.exporter.sample.Entity;
 import dev.gpuvitals.exporter.sample.SamplingPlan;
 import dev.gpuvitals.exporter.sample.SourceDownException;
 import dev.gpuvitals.exporter.sample.SourceEvent;
-import dev.gpuvitals.health.host.HostRoot;
-import java.nio.file.Path;
 import java.util.List;
 
 /** A sampler whose clock moves one tick with each poll. */
@@ -16,11 +14,8 @@ final class SamplerRig implements AutoCloseable {
     private long millis;
 
     SamplerRig(String library, SamplingPlan plan) throws SourceDownException {
-        this(library, Path.of("target/no-such-host"), plan);
-    }
 
-    SamplerRig(String library, Path host, SamplingPlan plan) throws SourceDownException {
-        sampler = NvmlSampler.open(library, new HostRoot(host), sink, () -> millis);
+        sampler = NvmlSampler.open(library, sink, () -> millis);
         sampler.plan(plan);
     }
 

@@ -1,4 +1,4 @@
-package dev.gpuvitals.exporter.source.nvml;
+package dev.gpuvitals.exporter.worker;
 
 import dev.gpuvitals.exporter.sample.Entity;
 import dev.gpuvitals.health.host.HostRoot;
@@ -10,7 +10,7 @@ import java.util.Locale;
 import java.util.Optional;
 
 /**
- * The kernel module's list of GPUs. NVML tells nothing about a GPU that was lost before it started, and without an
+ * The kernel module's list of GPUs. Neither NVML nor DCGM names a GPU that was lost before we asked, and without an
  * address no check could name that GPU. Only the folder is listed: reading a file in it would call the driver.
  */
 record KernelRoster(HostRoot host) {
@@ -28,7 +28,7 @@ record KernelRoster(HostRoot host) {
         gpus.forEach(gpu -> PciAddress.parse(gpu.pciBusId()).ifPresent(spare::remove));
         List<Entity> all = new ArrayList<>(entities);
         if (spare.size() == nameless.size()) {
-            // NVML numbers GPUs in the order of their addresses.
+            // Both number GPUs in the order of their addresses.
             for (int i = 0; i < spare.size(); i++) {
                 PciAddress pci = spare.get(i);
                 String busId = String.format(Locale.ROOT, "%08X:%02X:%02X.0", pci.domain(), pci.bus(), pci.device());
