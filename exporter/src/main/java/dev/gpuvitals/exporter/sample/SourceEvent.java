@@ -7,8 +7,8 @@ import java.util.List;
 public sealed interface SourceEvent {
 
     /**
-     * The source is up, with these entities. Sent before any sample, and again when they change; it voids earlier
-     * samples, texts and states. A GPU that is lost stays listed.
+     * The source is up, with these entities. Sent before any sample, and again when they change; texts and
+     * states are then all sent anew. A GPU that is lost stays listed.
      *
      * @param source DCGM, NVML or the demo
      * @param note what an operator should know, such as a version or why {@code auto} fell back; may be empty

@@ -29,6 +29,8 @@ public final class GpuState {
     /** Reads into a table that the caller reuses, which voids the snapshot that last used it. */
     public Readings read(ValueTable scratch) {
         values.copyInto(scratch);
-        return new Readings(view.get(), scratch, freshness, nanoClock.getAsLong());
+        SourceView now = view.get();
+        scratch.adopt(now.inventory()); // Events overtake the samples in the ring.
+        return new Readings(now, scratch, freshness, nanoClock.getAsLong());
     }
 }

@@ -24,12 +24,8 @@ public final class Readings {
         List<Entity> entities = view.inventory().entities();
         withheld = new boolean[entities.size()];
         for (int i = 0; i < withheld.length; i++) {
-            withheld[i] = table.inventory() != view.inventory()
-                    || (!view.lost().isEmpty()
-                            && entities.get(i)
-                                    .board()
-                                    .filter(view.lost()::contains)
-                                    .isPresent());
+            withheld[i] = !view.lost().isEmpty()
+                    && entities.get(i).board().filter(view.lost()::contains).isPresent();
         }
     }
 

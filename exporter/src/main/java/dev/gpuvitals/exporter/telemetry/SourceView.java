@@ -17,7 +17,7 @@ import java.util.Set;
 /**
  * The sum of a source's events so far. Immutable: each event gives a new view.
  *
- * @param known every GPU seen since the agent started, by id; one that vanished stays
+ * @param known every GPU seen since the agent started, by id and then newest first; one that vanished stays
  * @param texts the text fields' values
  * @param lost the GPUs that the driver last called lost
  * @param watches empty until DCGM's health watches have answered
@@ -64,18 +64,14 @@ public record SourceView(
                 .isPresent();
     }
 
-    /** The attached GPU that the source calls by this id. */
+    /** The GPU that last had this id. It need not be attached: a dying worker may still deliver an Xid. */
     public Optional<Entity.Gpu> gpu(int id) {
-        return inventory().gpus().stream().filter(gpu -> gpu.id() == id).findFirst();
+        return known.stream().filter(gpu -> gpu.id() == id).findFirst();
     }
 
     SourceView after(SourceEvent event, long nanos) {
         if (event instanceof SourceEvent.Discovered found) {
-            Inventory inventory = new Inventory(found.entities());
-            return fresh(
-                    new Attachment(found.source(), found.note(), inventory, Optional.empty(), nanos),
-                    remember(inventory.gpus()),
-                    Set.of());
+            return afterDiscovery(found, nanos);
         }
         if (event instanceof SourceEvent.Down down) {
             long since = attachment.isAttached() || isReleased() ? nanos : attachment.sinceNanos();
@@ -103,6 +99,27 @@ public record SourceView(
             return new SourceView(attachment, known, texts, lost, watches, peerLinks, pace.interval());
         }
         return this;
+    }
+
+    /** What was said of the entities that stay holds until it is said anew, apart from losses. */
+    private SourceView afterDiscovery(SourceEvent.Discovered found, long nanos) {
+        Inventory next =
+                attachment.isAttached() ? inventory().followedBy(found.entities()) : new Inventory(found.entities());
+        int[] moved = inventory().positionsIn(next);
+        Map<TextKey, String> kept = new HashMap<>();
+        texts.forEach((key, text) -> {
+            if (key.entity() < moved.length && moved[key.entity()] >= 0) {
+                kept.put(new TextKey(moved[key.entity()], key.field()), text);
+            }
+        });
+        return new SourceView(
+                new Attachment(found.source(), found.note(), next, Optional.empty(), nanos),
+                remember(next.gpus()),
+                Map.copyOf(kept),
+                Set.of(),
+                watches,
+                peerLinks,
+                fastInterval);
     }
 
     private static SourceView fresh(Attachment attachment, List<Entity.Gpu> known, Set<Entity.Gpu> lost) {

@@ -15,10 +15,6 @@ public final class ValueTable {
     private long[] bits = {0};
     private long[] arrivals = {0};
 
-    public Inventory inventory() {
-        return inventory;
-    }
-
     public int cell(int entity, int field) {
         int first = field < firstCellOfField.length ? firstCellOfField[field] : NO_CELL;
         return first == NO_CELL ? NO_CELL : first + entity;
@@ -42,11 +38,7 @@ public final class ValueTable {
     }
 
     void put(Inventory of, SampleBatch batch, long nanos) {
-        if (of != inventory) {
-            inventory = of;
-            firstCellOfField = new int[0];
-            resize(1);
-        }
+        adopt(of);
         for (int i = 0; i < batch.size(); i++) {
             int cell = cell(batch.entity(i), batch.field(i));
             if (cell == NO_CELL) {
@@ -55,6 +47,28 @@ public final class ValueTable {
             kinds[cell] = batch.kind(i);
             bits[cell] = batch.bits(i);
             arrivals[cell] = nanos;
+        }
+    }
+
+    /** Keeps the samples of the entities that stay, so that a rediscovery leaves no gap in their series. */
+    void adopt(Inventory next) {
+        if (next == inventory) {
+            return;
+        }
+        ValueTable old = new ValueTable();
+        old.copyFrom(this);
+        int[] former = next.positionsIn(inventory);
+        inventory = next;
+        firstCellOfField = new int[0];
+        resize(1);
+        for (int field = 0; former.length > 0 && field < old.firstCellOfField.length; field++) {
+            int first = old.firstCellOfField[field] == NO_CELL ? NO_CELL : addField(field);
+            for (int entity = 0; first != NO_CELL && entity < former.length; entity++) {
+                int cell = former[entity] < 0 ? NO_CELL : old.cell(former[entity], field);
+                kinds[first + entity] = old.kinds[cell];
+                bits[first + entity] = old.bits[cell];
+                arrivals[first + entity] = old.arrivals[cell];
+            }
         }
     }
 

@@ -5,6 +5,7 @@ import static dev.gpuvitals.exporter.sample.Samples.SECOND;
 import static dev.gpuvitals.exporter.sample.Samples.gpu;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gpuvitals.exporter.sample.Entity;
 import dev.gpuvitals.exporter.sample.SampleBatch;
 import dev.gpuvitals.exporter.sample.Samples;
 import dev.gpuvitals.exporter.sample.SourceEvent;
@@ -63,13 +64,36 @@ class ReadingsTest {
     }
 
     @Test
-    void aRediscoveryVoidsOldSamplesAndKeepsAGpuThatVanished() {
-        bench.discover(gpu(1));
+    void aRediscoveryKeepsTheValuesOfWhatStaysUnlessTheSourceWasDown() {
+        bench.intake.event(new SourceEvent.Text(1, 1, "550"));
+        bench.discover(gpu(1), gpu(2));
+        assertThat(bench.read().value(gpu(1), GPU_TEMP)).hasValue(41);
+        assertThat(bench.read().value(gpu(2), GPU_TEMP)).isEmpty();
+        assertThat(bench.read().view().texts()).containsOnlyKeys(new SourceView.TextKey(0, 1));
+        bench.sample(1, GPU_TEMP, 42);
+        assertThat(bench.read().value(gpu(1), GPU_TEMP)).hasValue(41);
+
+        bench.intake.event(new SourceEvent.Down(SourceEvent.Cause.FAILED, "crashed"));
+        bench.discover(gpu(1), gpu(2));
         assertThat(bench.read().value(gpu(1), GPU_TEMP)).isEmpty();
+        assertThat(bench.read().view().texts()).isEmpty();
+    }
+
+    @Test
+    void aGpuThatVanishedStaysListed() {
+        bench.discover(gpu(1));
         bench.sample(1, GPU_TEMP, 1); // Past the end of the new inventory.
         bench.sample(0, GPU_TEMP, 50);
         assertThat(bench.read().value(gpu(1), GPU_TEMP)).hasValue(50);
         assertThat(presence()).containsExactly(Presence.SILENT, Presence.UP);
+    }
+
+    @Test
+    void anIdStillNamesItsLastGpuWhileTheSourceIsDown() {
+        Entity.Gpu renumbered = new Entity.Gpu(0, gpu(1).uuid(), gpu(1).pciBusId(), gpu(1).model(), 1);
+        bench.discover(renumbered);
+        bench.intake.event(new SourceEvent.Down(SourceEvent.Cause.DRIVER_HUNG, "hung"));
+        assertThat(bench.intake.view().gpu(0)).contains(renumbered);
     }
 
     private List<Presence> presence() {
