@@ -3,6 +3,7 @@ package dev.gpuvitals.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuvitals.health.testing.ChildProcess;
+import dev.gpuvitals.health.testing.TestServers;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -35,6 +36,32 @@ class CommandLineTest {
         try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             String address = "127.0.0.1:" + taken.getLocalPort();
             assertRefused(Agent.run("--source=demo", "--address=" + address), address);
+        }
+    }
+
+    @Test
+    void theDemoReadsRealJobFilesAndWarnsOfASelectorThatMatchesNothing() throws IOException {
+        Files.writeString(folder.resolve("0"), "job-7\n");
+        try (Agent agent = Agent.demo("-k", "--hpc-job-mapping-dir=" + folder, "-d=g:0,9")) {
+            agent.eventually(
+                    () -> assertThat(agent.metrics()).containsPattern("DCGM_FI_DEV_GPU_TEMP.*hpc_job=\"job-7\""));
+            assertThat(agent.log())
+                    .containsOnlyOnce("nothing that is sampled matches g:9")
+                    .doesNotContain("kubelet");
+        }
+    }
+
+    @Test
+    void signalsDuringTheStartAreTakenAsAtAnyOtherTime() {
+        Path state = folder.resolve("state");
+        try (ChildProcess agent = ChildProcess.start(Agent.command(
+                "--source=demo", "--address=127.0.0.1:" + TestServers.freePort(), "--state-dir=" + state))) {
+            agent.awaitUntil("its state folder", () -> Files.exists(state));
+            agent.signal("HUP");
+            agent.awaitUntil("a reload", () -> agent.log().contains("Reloaded"));
+            agent.signal("TERM");
+            assertThat(agent.awaitExit()).isZero();
+            assertThat(agent.log()).doesNotContain("Exception");
         }
     }
 

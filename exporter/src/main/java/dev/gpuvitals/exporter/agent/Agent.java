@@ -77,7 +77,7 @@ final class Agent {
         this.machine = machine;
         this.shutdown = shutdown;
         SeriesOptions series = options.series();
-        node = NodeName.of(options.node().name(), options.source().remoteHostEngine(), machine.host());
+        node = NodeName.of(options.node().name(), options.source().engineHost(), machine.host());
         counterSupply = shutdown.closing(options.counterSupply());
         counters = counterSupply.load();
         cluster = Cluster.join(options.node(), shutdown);
@@ -147,6 +147,7 @@ final class Agent {
     private DriverLease startSampling() {
         pipeline.intake().addListener(event -> changes.incrementAndGet());
         pipeline.intake().addListener(new SourceFeed(pipeline.intake(), monitor, workloads));
+        pipeline.intake().addListener(new SelectorWatch(options.series().devices()));
         workloads.start();
         DriverLease lease = new DriverLease(machine.source(), state.path(), Clock.systemUTC(), System::nanoTime);
         lease.update(Optional.empty());

@@ -65,8 +65,11 @@ final class DemoMachine implements Machine, AutoCloseable {
     /** Made-up pods and jobs, unless the flags point at real ones. */
     @Override
     public WorkloadTracker workloads(WorkloadSettings settings, Cluster cluster, String node) {
-        boolean real = settings.jobs().isPresent() || (madeUp.isEmpty() && settings.kubernetes());
-        return real
+        if (madeUp.isPresent() && settings.jobs().isPresent()) {
+            // The folder is the user's own, so it is not in the made-up host, which has no kubelet either.
+            return WorkloadTracker.of(settings.jobsOnly(), new HostRoot(Path.of("/")), Optional.empty(), node);
+        }
+        return madeUp.isEmpty() && (settings.kubernetes() || settings.jobs().isPresent())
                 ? WorkloadTracker.of(settings, host, cluster.connection(), node)
                 : WorkloadTracker.demo(settings, source.gpus());
     }

@@ -1,10 +1,8 @@
 package dev.gpuvitals.exporter.agent;
 
-import dev.gpuvitals.bindings.dcgm.EngineAddress;
 import dev.gpuvitals.health.host.HostRoot;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Locale;
 import java.util.Optional;
 
 /** The value of the host labels. */
@@ -12,15 +10,11 @@ final class NodeName {
     private NodeName() {}
 
     /** The node's name, else that of a remote engine's host, whose GPUs these are, else this host's. */
-    static String of(Optional<String> given, Optional<EngineAddress> engine, HostRoot host) {
-        return given.or(() -> engine.flatMap(EngineAddress::host).filter(name -> !isLoopback(name)))
+    static String of(Optional<String> given, Optional<String> engineHost, HostRoot host) {
+        return given.or(() -> engineHost)
                 .or(() -> hostname(host))
                 .or(() -> hostname(new HostRoot(Path.of("/"))))
                 .orElse("localhost");
-    }
-
-    private static boolean isLoopback(String name) {
-        return name.toLowerCase(Locale.ROOT).matches("localhost|127(\\.\\d+){3}|\\[?::1]?");
     }
 
     private static Optional<String> hostname(HostRoot host) {

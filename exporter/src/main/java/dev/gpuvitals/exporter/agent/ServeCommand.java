@@ -9,6 +9,7 @@ import dev.gpuvitals.health.monitor.HealthSettings;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -21,6 +22,9 @@ import picocli.CommandLine.Mixin;
 public final class ServeCommand implements Callable<Integer> {
     private static final long STOP_DEADLINE_MILLIS = 4000;
 
+    private final CountDownLatch signalled = new CountDownLatch(1);
+    private final CountDownLatch stopped = new CountDownLatch(1);
+
     @Mixin
     private ServeOptions options = new ServeOptions();
 
@@ -31,16 +35,14 @@ public final class ServeCommand implements Callable<Integer> {
     public Integer call() throws InterruptedException {
         options.log().configure();
         options.warnings().forEach(LoggerFactory.getLogger(ServeCommand.class)::warn);
-        Shutdown shutdown = new Shutdown();
-        Thread onSignal = new Thread(() -> stopAndExit(shutdown), "signal");
-        Runtime.getRuntime().addShutdownHook(onSignal);
-        try (shutdown) {
+        Runtime.getRuntime().addShutdownHook(new Thread(this::stopAndExit, "signal"));
+        // This thread both starts and stops the parts, so a signal during the start closes none under it.
+        try (Shutdown shutdown = new Shutdown()) {
             HealthSettings settings = health.settings();
             new Agent(options, settings, machine(shutdown), shutdown).start();
-            System.gc(); // Start-up leaves megabytes of garbage that a quiet agent would hold for hours.
-            new CountDownLatch(1).await();
+            signalled.await();
         } finally {
-            Runtime.getRuntime().removeShutdownHook(onSignal);
+            stopped.countDown();
         }
         return 0;
     }
@@ -52,18 +54,19 @@ public final class ServeCommand implements Callable<Integer> {
         }
         HostRoot host = new HostRoot(health.hostRoot().orElse(Path.of("/")));
         return new RealMachine(
-                host,
-                kind == SourceKind.NONE
-                        ? new NoSource()
-                        : new SupervisedSource(options.source().settings(host)));
+                host, kind == SourceKind.NONE ? new NoSource() : new SupervisedSource(options.sourceSettings(host)));
     }
 
     /** Halts, since the JVM would exit 143 on SIGTERM. The worker dies with the agent even if the deadline passes. */
-    private static void stopAndExit(Shutdown shutdown) {
-        Thread stopping = new Thread(shutdown::close, "stop");
-        stopping.start();
+    private void stopAndExit() {
+        if (stopped.getCount() == 0) {
+            return; // No signal: the start failed, and its exit code stands.
+        }
+        signalled.countDown();
         try {
-            stopping.join(STOP_DEADLINE_MILLIS);
+            if (!stopped.await(STOP_DEADLINE_MILLIS, TimeUnit.MILLISECONDS)) {
+                System.err.println("gpu-vitals: not every part stopped in time");
+            }
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
         }

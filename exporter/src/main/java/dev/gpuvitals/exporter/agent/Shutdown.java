@@ -1,15 +1,15 @@
 package dev.gpuvitals.exporter.agent;
 
+import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.concurrent.ConcurrentLinkedDeque;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Closes what was opened, last first. One part that fails to close does not keep the others open. Any thread. */
+/** Closes what was opened, last first. One part that fails to close does not keep the others open. One thread. */
 final class Shutdown implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Shutdown.class);
 
-    private final Deque<AutoCloseable> parts = new ConcurrentLinkedDeque<>();
+    private final Deque<AutoCloseable> parts = new ArrayDeque<>();
 
     <T extends AutoCloseable> T closing(T part) {
         parts.push(part);

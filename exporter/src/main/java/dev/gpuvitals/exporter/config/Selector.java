@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * One of dcgm-exporter's device selectors.
@@ -22,7 +23,17 @@ record Selector(boolean flexible, List<Range> wholes, List<Range> parts) {
     private static final int MAX_RANGES = 1024;
 
     /** Both ends included. */
-    record Range(int first, int last) {}
+    record Range(int first, int last) {
+        static final Range ALL = new Range(0, Integer.MAX_VALUE);
+
+        boolean covers(int id) {
+            return first <= id && id <= last;
+        }
+
+        String suffix() {
+            return equals(ALL) ? "" : ":" + first + (first == last ? "" : "-" + last);
+        }
+    }
 
     /** Throws {@link IllegalArgumentException} with a message for the user. */
     static Selector parse(String written) {
@@ -33,8 +44,7 @@ record Selector(boolean flexible, List<Range> wholes, List<Range> parts) {
         Map<String, List<Range>> lists = new HashMap<>();
         for (String term : text.split("\\+", -1)) {
             String[] halves = term.split(":", 2);
-            List<Range> ranges =
-                    halves.length == 1 ? List.of(new Range(0, Integer.MAX_VALUE)) : ranges(halves[1], written);
+            List<Range> ranges = halves.length == 1 ? List.of(Range.ALL) : ranges(halves[1], written);
             if (!halves[0].matches("[gi]") || lists.put(halves[0], ranges) != null) {
                 throw malformed(written);
             }
@@ -55,8 +65,20 @@ record Selector(boolean flexible, List<Range> wholes, List<Range> parts) {
         return hasPart(part) && (wholes.isEmpty() || hasWhole(whole));
     }
 
+    /** Its ids and ranges that cover none of these, such as {@code g:9}. */
+    List<String> idleTerms(List<Integer> wholeIds, List<Integer> partIds) {
+        return Stream.concat(idle("g", wholes, wholeIds), idle("i", parts, partIds))
+                .toList();
+    }
+
+    private static Stream<String> idle(String letter, List<Range> ranges, List<Integer> ids) {
+        return ranges.stream()
+                .filter(range -> ids.stream().noneMatch(range::covers))
+                .map(range -> letter + range.suffix());
+    }
+
     private static boolean covers(List<Range> ranges, int id) {
-        return ranges.stream().anyMatch(range -> range.first() <= id && id <= range.last());
+        return ranges.stream().anyMatch(range -> range.covers(id));
     }
 
     private static List<Range> ranges(String list, String written) {

@@ -2,7 +2,9 @@ package dev.gpuvitals.exporter.config;
 
 import dev.gpuvitals.exporter.counters.CounterSupply;
 import dev.gpuvitals.exporter.sample.SourceKind;
+import dev.gpuvitals.exporter.source.SourceSettings;
 import dev.gpuvitals.exporter.workload.WorkloadSettings;
+import dev.gpuvitals.health.host.HostRoot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -63,6 +65,11 @@ public final class ServeOptions {
 
     public LogOptions log() {
         return log;
+    }
+
+    /** For the kinds that have a worker. */
+    public SourceSettings sourceSettings(HostRoot host) {
+        return source.settings(host, node.name().isPresent());
     }
 
     public WorkloadSettings workloadSettings() {

@@ -14,6 +14,7 @@ import dev.gpuvitals.health.host.HostRoot;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ITypeConverter;
@@ -83,9 +84,18 @@ public final class SourceOptions {
         return engine.isEmpty() ? Optional.empty() : Optional.of(EngineAddress.parse(engine));
     }
 
-    /** For the kinds that have a worker. */
-    public SourceSettings settings(HostRoot host) {
-        return new SourceSettings(kind, remoteHostEngine(), host, dcgmLog ? dcgmLogLevel : DcgmLogLevel.NONE);
+    /** The host of the engine that is read, unless its address is a local one. */
+    public Optional<String> engineHost() {
+        return remoteHostEngine()
+                .filter(unused -> kind == SourceKind.AUTO || kind == SourceKind.DCGM)
+                .flatMap(EngineAddress::host)
+                .filter(name -> !name.toLowerCase(Locale.ROOT).matches("localhost|127(\\.\\d+){3}|\\[?::1]?"));
+    }
+
+    SourceSettings settings(HostRoot host, boolean nodeNamed) {
+        // The series then bear the engine's host name, which this host's NVML must not stand in for.
+        SourceKind allowed = !nodeNamed && engineHost().isPresent() ? SourceKind.DCGM : kind;
+        return new SourceSettings(allowed, remoteHostEngine(), host, dcgmLog ? dcgmLogLevel : DcgmLogLevel.NONE);
     }
 
     public Duration collectInterval() {

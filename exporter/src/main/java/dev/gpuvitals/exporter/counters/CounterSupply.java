@@ -45,6 +45,8 @@ public final class CounterSupply implements AutoCloseable {
      * not answer, the agent must start all the same, so this gives the default list.
      */
     public CounterList load() {
+        // Not left to watch: until then, a SIGHUP would end the process.
+        Hangup.handle(hangups::release);
         stampRead = stampSeen = source.stamp();
         try {
             return adopt(check());
@@ -60,7 +62,7 @@ public final class CounterSupply implements AutoCloseable {
         Thread thread = new Thread(() -> follow(listener), "counters-reload");
         thread.setDaemon(true);
         watcher = thread;
-        Hangup.handle(hangups::release);
+
         thread.start();
     }
 

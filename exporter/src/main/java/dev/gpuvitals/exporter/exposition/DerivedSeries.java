@@ -63,7 +63,11 @@ public final class DerivedSeries {
     void write(Quantity.Derived kind, Family family, Rows rows, SeriesSink sink, Readings readings) {
         long now = readings.nanos();
         Function<Entity.Gpu, Map<Labels, Long>> values = switch (kind) {
-            case XID_ERRORS_COUNT -> gpu -> orZero(xidCounts(gpu, now, xidWindow, XidTally.Count::inWindow), xidWindow);
+            // Xids are counted by address, so a GPU without one has no count, rather than 0.
+            case XID_ERRORS_COUNT ->
+                gpu -> gpu.pci().isEmpty()
+                        ? Map.of()
+                        : orZero(xidCounts(gpu, now, xidWindow, XidTally.Count::inWindow), xidWindow);
             case XID_ERRORS_TOTAL -> gpu -> xidCounts(gpu, now, Labels.NONE, XidTally.Count::total);
             case CLOCK_EVENTS_COUNT ->
                 gpu -> readings.isUp(gpu)
@@ -99,7 +103,8 @@ public final class DerivedSeries {
 
     private static Map<Labels, Long> byEvent(Map<ClockEvent, Long> counts, Labels base) {
         Map<Labels, Long> values = new LinkedHashMap<>();
-        counts.forEach((event, count) -> values.put(base.and("clock_event", event.label()), count));
+        counts.forEach((event, count) ->
+                values.put(Labels.of("clock_event", event.label()).and(base.pairs()), count));
         return values;
     }
 

@@ -10,11 +10,11 @@ import dev.gpuvitals.exporter.telemetry.Readings;
 import dev.gpuvitals.exporter.telemetry.SourceView;
 import dev.gpuvitals.exporter.text.Labels;
 import dev.gpuvitals.exporter.workload.WorkloadMap;
-import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -112,8 +112,8 @@ final class Rows {
         return labels;
     }
 
-    private static Map<SourceView.TextKey, Double> numericLabels(Readings readings, CounterList counters) {
-        Map<SourceView.TextKey, Double> values = new LinkedHashMap<>();
+    private static Map<SourceView.TextKey, Number> numericLabels(Readings readings, CounterList counters) {
+        Map<SourceView.TextKey, Number> values = new LinkedHashMap<>();
         for (Counter counter : counters.counters()) {
             if (counter.type() == CounterType.LABEL && counter.quantity() instanceof Quantity.Sampled sampled) {
                 Field field = sampled.field();
@@ -123,7 +123,7 @@ final class Rows {
                         entity++) {
                     int cell = readings.cell(entity, field.id());
                     if (cell != Readings.NONE && Double.isFinite(readings.number(cell))) {
-                        values.put(new SourceView.TextKey(entity, field.id()), readings.number(cell));
+                        values.put(new SourceView.TextKey(entity, field.id()), scaled(readings, cell, sampled.scale()));
                     }
                 }
             }
@@ -131,19 +131,25 @@ final class Rows {
         return values;
     }
 
+    private static Number scaled(Readings readings, int cell, double scale) {
+        if (readings.isWhole(cell) && scale == Math.rint(scale)) {
+            return readings.whole(cell) * (long) scale;
+        }
+        return readings.number(cell) * scale;
+    }
+
     private record Inputs(
-            SourceView view, CounterList counters, WorkloadMap workloads, Map<SourceView.TextKey, Double> numbers) {
+            SourceView view, CounterList counters, WorkloadMap workloads, Map<SourceView.TextKey, Number> numbers) {
 
         String valueOf(int position, Quantity.Sampled label) {
             SourceView.TextKey key =
                     new SourceView.TextKey(position, label.field().id());
-            Double number = numbers.get(key);
-            return number == null
-                    ? view.texts().getOrDefault(key, "")
-                    : BigDecimal.valueOf(number)
-                            .multiply(BigDecimal.valueOf(label.scale()))
-                            .stripTrailingZeros()
-                            .toPlainString();
+            Number number = numbers.get(key);
+            if (number == null) {
+                return view.texts().getOrDefault(key, "");
+            }
+            // As dcgm-exporter spells them, since queries match labels as text.
+            return number instanceof Double decimal ? String.format(Locale.ROOT, "%f", decimal) : number.toString();
         }
     }
 }

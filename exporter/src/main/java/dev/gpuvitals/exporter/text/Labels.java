@@ -32,8 +32,12 @@ public final class Labels {
     }
 
     public Labels and(String name, String value) {
+        return and(Map.of(name, value));
+    }
+
+    public Labels and(Map<String, String> others) {
         Map<String, String> more = new LinkedHashMap<>(pairs);
-        more.put(name, value);
+        more.putAll(others);
         return new Labels(more);
     }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.function.Consumer;
 
 /** Writes series as text into an array that it reuses. A family with no series leaves no trace. One thread at a time. */
 public final class TextEncoder implements SeriesSink {
@@ -20,6 +21,20 @@ public final class TextEncoder implements SeriesSink {
     private byte[] bytes = new byte[16 << 10];
     private int size;
     private byte[] lastHeader = NO_HEADER;
+    private int limit = Integer.MAX_VALUE;
+    private boolean overflowed;
+
+    /** Takes what a writer gives while the text is under a size, and tells whether all of it fitted. */
+    public boolean writeUpTo(int maxBytes, Consumer<SeriesSink> writer) {
+        limit = maxBytes;
+        overflowed = false;
+        try {
+            writer.accept(this);
+        } finally {
+            limit = Integer.MAX_VALUE;
+        }
+        return !overflowed;
+    }
 
     public void reset() {
         size = 0;
@@ -43,7 +58,9 @@ public final class TextEncoder implements SeriesSink {
 
     @Override
     public void whole(Family family, Labels entity, Labels extra, long value) {
-        begin(family, entity, extra);
+        if (!begin(family, entity, extra)) {
+            return;
+        }
         if (value >= 0) {
             digits(value);
         } else {
@@ -55,7 +72,9 @@ public final class TextEncoder implements SeriesSink {
     /** Six decimals, as dcgm-exporter prints them. */
     @Override
     public void decimal(Family family, Labels entity, Labels extra, double value) {
-        begin(family, entity, extra);
+        if (!begin(family, entity, extra)) {
+            return;
+        }
         if (value == 0 || (value >= SMALLEST_FIXED && value <= LARGEST_FIXED)) {
             long units = (long) value;
             int millionths = (int) ((value - units) * MILLION + 0.5);
@@ -68,7 +87,11 @@ public final class TextEncoder implements SeriesSink {
         bytes[size++] = '\n';
     }
 
-    private void begin(Family family, Labels entity, Labels extra) {
+    private boolean begin(Family family, Labels entity, Labels extra) {
+        if (size >= limit) {
+            overflowed = true;
+            return false;
+        }
         if (family.header() != lastHeader) {
             lastHeader = family.header();
             append(lastHeader);
@@ -83,6 +106,7 @@ public final class TextEncoder implements SeriesSink {
             size--; // No labels, so no brace.
         }
         bytes[size++] = ' ';
+        return true;
     }
 
     /** Works in ints where it can, since the C1 compiler calls out for each long division. */

@@ -27,6 +27,11 @@ public record WorkloadSettings(
         resourceNames = List.copyOf(resourceNames);
     }
 
+    public WorkloadSettings jobsOnly() {
+        return new WorkloadSettings(
+                false, kubeletSocket, oldNamespace, false, false, List.of(), false, false, List.of(), jobs);
+    }
+
     /** Where a scheduler writes its job files, and their limits. */
     public record JobFolder(String path, int maxFileBytes, int maxJobBytes, int maxJobsPerFile) {}
 }

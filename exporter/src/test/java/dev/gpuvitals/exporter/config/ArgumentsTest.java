@@ -9,6 +9,8 @@ import dev.gpuvitals.exporter.http.ListenAddress;
 import dev.gpuvitals.exporter.http.WebSettings;
 import dev.gpuvitals.exporter.sample.SourceKind;
 import dev.gpuvitals.exporter.workload.WorkloadSettings;
+import dev.gpuvitals.health.host.HostRoot;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +30,19 @@ class ArgumentsTest {
             variables.put(pair.split("=", 2)[0], pair.split("=", 2)[1]);
         }
         return Arguments.parse(new ServeOptions(), words.isEmpty() ? List.of() : List.of(words.split(" ")), variables);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "-r=other:5555, other, DCGM",
+        "-r=nvidia-dcgm:5555 --node-name=n, nvidia-dcgm, AUTO",
+        "-r=localhost:5555, '', AUTO",
+        "-r=other:5555 --source=nvml, '', NVML"
+    })
+    void localGpusNeverGoUnderAnotherHostsName(String flags, String engineHost, SourceKind kind) {
+        ServeOptions options = Arguments.parse(new ServeOptions(), List.of(flags.split(" ")), Map.of());
+        assertThat(options.source().engineHost().orElse("")).isEqualTo(engineHost);
+        assertThat(options.sourceSettings(new HostRoot(Path.of("host"))).kind()).isEqualTo(kind);
     }
 
     @Test

@@ -148,7 +148,7 @@ class ConfigFileTest {
                 new Entity.SwitchLink(0, 1));
 
         assertThat(options.source().collectInterval()).hasSeconds(15);
-        assertThat(options.source().settings(new HostRoot(folder)).logLevel()).isEqualTo(DcgmLogLevel.WARN);
+        assertThat(options.sourceSettings(new HostRoot(folder)).logLevel()).isEqualTo(DcgmLogLevel.WARN);
         assertThat(options.source().remoteHostEngine()).contains(EngineAddress.parse("/run/he.sock"));
         assertThat(options.counterSupply().check().intervals()).containsOnlyKeys(100, 101);
         assertThat(options.series().xidWindow()).hasHours(1);

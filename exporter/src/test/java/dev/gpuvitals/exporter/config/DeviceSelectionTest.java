@@ -12,6 +12,7 @@ import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -69,6 +70,17 @@ class DeviceSelectionTest {
     @ValueSource(strings = {"", "x", "f:0", "f+g", "g+g", "g:", "g:1,", "g:-1", "g:1-", "g:99999999999", "g+"})
     void refusesBadSyntax(String text) {
         assertThatThrownBy(() -> Selector.parse(text)).hasMessageContaining("is not a selector");
+    }
+
+    @Test
+    void namesTheIdsThatMatchNothing() {
+        DeviceSelection selection = Arguments.parse(new ServeOptions(), List.of("-d=g:0-7,9+i:1-3,7", "-p=i"), Map.of())
+                .series()
+                .devices();
+        assertThat(selection.warnings(List.of(gpu(1), SLICE)))
+                .containsExactly(
+                        "--devices: nothing that is sampled matches g:9, i:1-3",
+                        "--cpu-devices: nothing that is sampled matches i");
     }
 
     @Provide

@@ -102,6 +102,19 @@ class DcgmSeriesTest {
     }
 
     @Test
+    void numbersInLabelsAreSpelledAsDcgmExporterSpellsThem() {
+        bench.discover(gpu(0));
+        bench.sample(0, GPU_TEMP, 30);
+        bench.sample(0, FB_USED, (1L << 53) + 1);
+        bench.intake.samples(
+                Samples.batch(false, 0, PROF_GR_ENGINE_ACTIVE, SampleBatch.DOUBLE, Double.doubleToLongBits(1)));
+        assertThat(series("dcgm_gpu_temp,gauge\nDCGM_FI_DEV_FB_USED,label\nDCGM_FI_PROF_GR_ENGINE_ACTIVE,label"))
+                .singleElement()
+                .asString()
+                .endsWith("FB_USED=\"9007199254740993\",DCGM_FI_PROF_GR_ENGINE_ACTIVE=\"1.000000\"} 30");
+    }
+
+    @Test
     void theFlagsRespellTheLabels() {
         style = new LabelStyle(Optional.empty(), true, true);
         bench.discover(gpu(0));

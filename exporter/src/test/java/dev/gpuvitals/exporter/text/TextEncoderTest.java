@@ -53,6 +53,23 @@ class TextEncoderTest {
         assertThat(Double.parseDouble(decimal(value))).isCloseTo(value, within(1e-6 + Math.ulp(value)));
     }
 
+    @Test
+    void aLimitLeavesOutWholeSeriesAndHoldsForOneWriter() {
+        Family first = new Family("a", Family.Type.GAUGE, "");
+        Family second = new Family("b", Family.Type.GAUGE, "");
+        assertThat(Pages.render(text -> {
+                            assertThat(text.writeUpTo(1, sink -> {
+                                        sink.whole(first, Labels.NONE, Labels.NONE, 1);
+                                        sink.decimal(second, Labels.NONE, Labels.NONE, 2);
+                                    }))
+                                    .isFalse();
+                            text.whole(second, Labels.NONE, Labels.NONE, 3);
+                        })
+                        .lines()
+                        .filter(line -> !line.startsWith("#")))
+                .containsExactly("a 1", "b 3");
+    }
+
     private static String decimal(double value) {
         return valueIn(Pages.render(text -> text.decimal(M, Labels.NONE, Labels.NONE, value)));
     }
