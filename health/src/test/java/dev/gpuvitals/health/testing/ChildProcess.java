@@ -51,7 +51,7 @@ public final class ChildProcess implements AutoCloseable {
 
     /** A builder for a test that also sets variables or a folder. An argument that is a list gives several words. */
     public static ProcessBuilder command(Object... words) {
-        return new ProcessBuilder(flatten(List.of(words)).toList());
+        return new ProcessBuilder(flatten(List.of(words)).toArray(String[]::new));
     }
 
     private static Stream<String> flatten(Object word) {
