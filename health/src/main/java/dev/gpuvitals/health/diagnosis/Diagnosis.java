@@ -1,5 +1,8 @@
 package dev.gpuvitals.health.diagnosis;
 
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
 import dev.gpuvitals.health.model.CheckSummary;
 import dev.gpuvitals.health.model.Condition;
 import dev.gpuvitals.health.model.ConditionType;
@@ -28,17 +31,15 @@ public final class Diagnosis {
     private final Map<Finding.Key, Finding> explainers = new HashMap<>();
 
     /**
-     * Links effects to causes. Findings with one key are merged. One that already names a cause on its own device keeps
+     * Links effects to causes. Findings with one key are merged. One that already names a cause keeps
      * it, since the kernel log knows the order of a burst.
      */
     public Diagnosis(List<Finding> raw) {
         raw.forEach(finding -> findings.merge(finding.key(), finding, Diagnosis::merge));
         for (Finding effect : findings.values()) {
-            Finding named =
-                    effect.causedBy() == null ? null : findings.get(new Finding.Key(effect.causedBy(), effect.pci()));
-            if (named != null && named.severity().compareTo(effect.severity()) >= 0) {
-                link(named, effect);
-            }
+            namedCause(effect)
+                    .filter(named -> named.severity().compareTo(effect.severity()) >= 0)
+                    .ifPresent(named -> link(named, effect));
         }
         boolean stalled = raw.stream().anyMatch(finding -> finding.reason() == Reason.VALIDATION_STALLED);
         for (Causes.Rule rule : Causes.TABLE) {
@@ -50,6 +51,11 @@ public final class Diagnosis {
                 }
             }
         }
+    }
+
+    /** Whether any row of the table explains a reason. */
+    public static boolean canBeEffect(Reason reason) {
+        return Causes.TABLE.stream().anyMatch(rule -> rule.effects().contains(reason));
     }
 
     /** Root causes first, then by severity. An effect's {@code causedBy} is the root of its chain. */
@@ -78,6 +84,19 @@ public final class Diagnosis {
                 .map(type -> condition(type, sorted, unseen.get(type)))
                 .toList();
         return new Report(verdict(sorted, !unseen.isEmpty()), conditions, sorted, checks);
+    }
+
+    /** It is on the same device, except that a GPU logs Xid 154 for its neighbours' faults too. */
+    private Optional<Finding> namedCause(Finding effect) {
+        List<Finding> named = findings.values().stream()
+                .filter(cause -> cause.reason() == effect.causedBy() && !cause.key().equals(effect.key()))
+                .toList();
+        return named.stream()
+                .filter(cause -> Objects.equals(cause.pci(), effect.pci()))
+                .findFirst()
+                .or(() -> named.stream()
+                        .filter(cause -> effect.reason() == Reason.GPU_XID_ERROR && cause.causedBy() != cause.reason())
+                        .min(Comparator.comparing(cause -> Duration.between(cause.since(), effect.since()).abs())));
     }
 
     private void link(Finding cause, Finding effect) {

@@ -21,7 +21,7 @@ final class Bursts {
 
     /** The most serious, then the earliest. Xid 154 only sums up other faults, so it leads only when alone. */
     private static final Comparator<Fault> LEADS = Comparator.comparing(Fault::severity, Comparator.reverseOrder())
-            .thenComparing(fault -> fault.logged().event().code() == Meaning.RECOVERY_ACTION)
+            .thenComparing(Fault::isRecoveryAction)
             .thenComparingLong(fault -> fault.logged().first().micros());
 
     private Bursts() {}
@@ -44,6 +44,8 @@ final class Bursts {
         Fault cause = device.stream()
                 .filter(other -> other.equals(lead) || (pci != null && other.explains(lead)))
                 .findFirst()
+                .filter(own -> !lead.isRecoveryAction() || !own.isRecoveryAction())
+                .or(() -> ranked.stream().filter(other -> other.isBehindRecoveryAction(lead)).findFirst())
                 .orElse(lead);
         List<Fault> effects = device.stream()
                 .filter(other -> cause.equals(lead) && !group.contains(other) && lead.explains(other))
@@ -60,7 +62,7 @@ final class Bursts {
                         lead.key().reason(),
                         lead.severity(),
                         lead.logged().first().wall(),
-                        message(lead),
+                        message(lead) + trigger(lead, effects),
                         evidence,
                         remedy)
                 .on(pci)
@@ -72,6 +74,16 @@ final class Bursts {
         String device = (event.kind() == KernelEvent.Kind.SXID ? "NVSwitch " : "GPU ") + event.pci();
         return "The driver reported " + lead.meaning().title() + (event.pci() == null ? "" : " on " + device)
                 + (lead.doubted() ? ", over an hour before monitoring began; nothing shows that it still stands" : "");
+    }
+
+    /** A contained memory error or a non-fatal link error leaves it to Xid 154 to say that it was serious. */
+    private static String trigger(Fault lead, List<Fault> burst) {
+        return burst.stream()
+                .filter(other -> lead.isRecoveryAction() && !lead.doubted()
+                        && other.logged().first().micros() <= lead.logged().first().micros())
+                .findFirst()
+                .map(other -> ", after " + other.meaning().title())
+                .orElse("");
     }
 
     static String evidence(Fault fault) {
@@ -94,6 +106,15 @@ final class Bursts {
 
         Finding.Key key() {
             return new Finding.Key(meaning.reason(), logged.event().pci());
+        }
+
+        boolean isRecoveryAction() {
+            return logged.event().kind() == KernelEvent.Kind.XID && logged.event().code() == Meaning.RECOVERY_ACTION;
+        }
+
+        /** When one device's fault calls for a reboot or a reset of its peers, each of them logs Xid 154. */
+        boolean isBehindRecoveryAction(Fault other) {
+            return other.isRecoveryAction() && !isRecoveryAction() && key().pci() != null && severity() == Severity.CRITICAL && explains(other);
         }
 
         boolean explains(Fault other) {
