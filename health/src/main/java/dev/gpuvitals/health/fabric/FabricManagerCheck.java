@@ -33,9 +33,7 @@ final class FabricManagerCheck implements Check {
             new Spec("fabric-manager", ConditionType.FABRIC, Duration.ofSeconds(15), Duration.ofSeconds(25));
 
     private static final String PROGRAM = "nv-fabricmanager";
-    private static final String LOG = "/var/log/fabricmanager.log";
-    private static final int LOG_BYTES = 4096;
-    private static final int LOG_LINES = 3;
+    
 
     // The values of dcgmFabricManagerStatus_t that are not well.
     private static final long NOT_STARTED = 1;
@@ -74,15 +72,24 @@ final class FabricManagerCheck implements Check {
                 && !node.get(OperatorState.FACT).present()) {
             return new Outcome.Unknown("the fabric is not up while the agent is paused");
         }
+        ManagerLog log = ManagerLog.read(node);
+        Optional<String> driver = node.get(KernelModule.FACT).flatMap(KernelModule::version);
+        Optional<String> wrongVersion = driver.filter(version -> absent).flatMap(log::versionThatRefused);
         Optional<String> excuse = grace.excuse(node);
-        if (excuse.isPresent()) {
+        // No wait cures a wrong version.
+        if (excuse.isPresent() && wrongVersion.isEmpty()) {
             return new Outcome.Unknown("the fabric is not up, but " + excuse.get());
         }
         need.ifPresent(evidence::add);
         if (absent) {
             evidence.add("no " + PROGRAM + " process is running");
         }
-        return Outcome.failed(down(node, absent, evidence));
+        evidence.addAll(log.evidence());
+        String what = wrongVersion
+                .map(version -> "The fabric manager is " + version + " and will not run with driver " + driver.orElseThrow())
+                .orElse(absent ? "The fabric manager is not running" : "GPUs have not joined the NVLink fabric");
+        return Outcome.failed(Finding.of(Reason.FABRIC_MANAGER_DOWN, Severity.CRITICAL, node.now(),
+                what + ", so CUDA programs fail with error 802", evidence, remedy(node, log, driver)));
     }
 
     private boolean isRunning(Observation node) throws IOException {
@@ -112,32 +119,11 @@ final class FabricManagerCheck implements Check {
         return states;
     }
 
-    private static Finding down(Observation node, boolean absent, List<String> evidence) throws IOException {
-        boolean managed = node.get(OperatorState.FACT).managesDriver();
-        String log = (managed ? OperatorState.DRIVER_CONTAINER_ROOT : "") + LOG;
-        List<String> lines = new String(node.host().tail(log, LOG_BYTES).orElse(new byte[0]), UTF_8)
-                .lines()
-                .filter(line -> !line.isBlank())
-                .toList();
-        lines.stream()
-                .skip(Math.max(0, lines.size() - LOG_LINES))
-                .forEach(line -> evidence.add(log + ": " + Secrets.redact(line)));
-        String version = node.get(KernelModule.FACT)
-                .flatMap(KernelModule::version)
-                .map(number -> " (" + number + ")")
-                .orElse("");
-        return Finding.of(
-                Reason.FABRIC_MANAGER_DOWN,
-                Severity.CRITICAL,
-                node.now(),
-                (absent ? "The fabric manager is not running" : "GPUs have not joined the NVLink fabric")
-                        + ", so CUDA programs fail with error 802",
-                evidence,
-                managed
-                        ? "Read " + log
-                                + ", then drain the node and delete its driver pod, which runs the fabric manager."
-                        : "Read `journalctl -u nvidia-fabricmanager` where the fabric manager runs. Its package must"
-                                + " have exactly the driver's version" + version + "; install that, then run"
-                                + " `systemctl restart nvidia-fabricmanager`.");
+    private static String remedy(Observation node, ManagerLog log, Optional<String> driver) throws IOException {
+        return node.get(OperatorState.FACT).managesDriver()
+                ? "Read " + log.file() + ", then drain the node and delete its driver pod, which runs the fabric manager."
+                : "Read `journalctl -u nvidia-fabricmanager` where the fabric manager runs. Its package must have"
+                        + " exactly the driver's version" + driver.map(number -> " (" + number + ")").orElse("")
+                        + "; install that, then run `systemctl restart nvidia-fabricmanager`.";
     }
 }
