@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
 
-/** A report for a person: the verdict, each cause with its evidence and remedy, and then what was checked. */
+/** A report for a person: the verdict, each cause with its evidence, remedy and effects, and then what was checked. */
 final class ReportText {
     private ReportText() {}
 
@@ -60,15 +60,15 @@ final class ReportText {
                 name(cause.key()),
                 " (" + cause.severity().label() + since(cause.since()) + ")");
         terminal.prose("Cause", cause.message());
-        terminal.field("Evidence", cause.evidence());
+        terminal.field("Evidence", cause.evidence().stream().filter(line -> !cause.message().endsWith(line)).toList());
         terminal.field("Workloads", cause.workloads());
+ terminal.prose("Remedy", cause.remedy());
         for (Finding effect : effects) {
             terminal.prose("Effect", effect.reason().label() + ": " + effect.message());
             terminal.field(
                     "",
                     effect.evidence().stream().limit(3).map(line -> "  " + line).toList());
-        }
-        terminal.prose("Remedy", cause.remedy());
+ }
     }
 
     private static String since(Instant time) {
@@ -86,9 +86,7 @@ final class ReportText {
                         .max()
                         .orElse(0)
                 + 4;
-        List<CheckSummary> ended = report.checks().stream()
-                .filter(check -> check.result() == result)
-                .toList();
+        List<CheckSummary> ended = report.checks().stream().filter(check -> check.result() == result).toList();
         if (!ended.isEmpty()) {
             terminal.heading(colour, title, "");
         }

@@ -1,5 +1,7 @@
 package dev.gpuvitals.health.runtime;
 
+import org.slf4j.LoggerFactory;
+import org.slf4j.Logger;
 import dev.gpuvitals.health.check.Observation;
 import dev.gpuvitals.health.host.HostProcess;
 import java.io.IOException;
@@ -16,7 +18,9 @@ import org.jspecify.annotations.Nullable;
 final class RuntimeWatch implements AutoCloseable {
     private static final Duration RETRY_PAUSE = Duration.ofMillis(250);
 
-    private final CriProbe probe;
+    private static final Logger LOG = LoggerFactory.getLogger(RuntimeWatch.class);
+
+ private final CriProbe probe;
     private final LongSupplier nanoClock;
     private final Changes daemons = new Changes();
     private final Changes sockets = new Changes();
@@ -52,8 +56,11 @@ final class RuntimeWatch implements AutoCloseable {
     private synchronized Pulse settled(Observation node, ContainerRuntime runtime) throws IOException {
         Taken taken = latest;
         Pulse pulse = taken != null ? taken.pulse() : take(node, runtime);
-        while (pulse.isOutage(runtime)
-                && pulse.lasted().compareTo(node.settings().runtimeGrace()) < 0) {
+        Duration grace = node.settings().runtimeGrace();
+        if (pulse.isOutage(runtime) && pulse.lasted().compareTo(grace) < 0) {
+            LOG.warn("{} does not answer; trying for {} s (--runtime-grace) in case it is only restarting", runtime.label(), grace.toSeconds());
+        }
+        while (pulse.isOutage(runtime) && pulse.lasted().compareTo(grace) < 0) {
             try {
                 Thread.sleep(RETRY_PAUSE.toMillis());
             } catch (InterruptedException interrupted) {
