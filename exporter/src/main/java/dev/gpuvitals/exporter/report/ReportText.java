@@ -60,15 +60,19 @@ final class ReportText {
                 name(cause.key()),
                 " (" + cause.severity().label() + since(cause.since()) + ")");
         terminal.prose("Cause", cause.message());
-        terminal.field("Evidence", cause.evidence().stream().filter(line -> !cause.message().endsWith(line)).toList());
+        terminal.field(
+                "Evidence",
+                cause.evidence().stream()
+                        .filter(line -> !cause.message().endsWith(line))
+                        .toList());
         terminal.field("Workloads", cause.workloads());
- terminal.prose("Remedy", cause.remedy());
+        terminal.prose("Remedy", cause.remedy());
         for (Finding effect : effects) {
             terminal.prose("Effect", effect.reason().label() + ": " + effect.message());
             terminal.field(
                     "",
                     effect.evidence().stream().limit(3).map(line -> "  " + line).toList());
- }
+        }
     }
 
     private static String since(Instant time) {
@@ -86,7 +90,9 @@ final class ReportText {
                         .max()
                         .orElse(0)
                 + 4;
-        List<CheckSummary> ended = report.checks().stream().filter(check -> check.result() == result).toList();
+        List<CheckSummary> ended = report.checks().stream()
+                .filter(check -> check.result() == result)
+                .toList();
         if (!ended.isEmpty()) {
             terminal.heading(colour, title, "");
         }

@@ -1,9 +1,11 @@
 package dev.gpuvitals.health.check;
 
 import dev.gpuvitals.health.host.HostRoot;
+import dev.gpuvitals.health.model.PciAddress;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** What the checks of one round may look at. Safe to share between threads. */
@@ -14,10 +16,23 @@ public final class Observation {
     private final CheckSettings settings;
     private final Telemetry telemetry;
     private final ClusterFacts cluster;
+    private final Set<PciAddress> containedErrors;
     private final Map<Fact<?>, Object> facts = new ConcurrentHashMap<>();
 
     public Observation(
             HostRoot host, Instant now, Mode mode, CheckSettings settings, Telemetry telemetry, ClusterFacts cluster) {
+        this(host, now, mode, settings, telemetry, cluster, Set.of());
+    }
+
+    public Observation(
+            HostRoot host,
+            Instant now,
+            Mode mode,
+            CheckSettings settings,
+            Telemetry telemetry,
+            ClusterFacts cluster,
+            Set<PciAddress> containedErrors) {
+        this.containedErrors = Set.copyOf(containedErrors);
         this.host = host;
         this.now = now;
         this.mode = mode;
@@ -49,6 +64,11 @@ public final class Observation {
 
     public ClusterFacts cluster() {
         return cluster;
+    }
+
+    /** Whether the Xids of a GPU say that its uncorrectable memory errors were all contained. */
+    public boolean wereErrorsContained(PciAddress gpu) {
+        return containedErrors.contains(gpu);
     }
 
     /** Reads a fact that several checks need, once a round. No lock is held, so a blocked read stalls one check. */

@@ -1,8 +1,5 @@
 package dev.gpuvitals.health.diagnosis;
 
-import java.time.Duration;
-import java.util.Objects;
-import java.util.Optional;
 import dev.gpuvitals.health.model.CheckSummary;
 import dev.gpuvitals.health.model.Condition;
 import dev.gpuvitals.health.model.ConditionType;
@@ -11,12 +8,15 @@ import dev.gpuvitals.health.model.Reason;
 import dev.gpuvitals.health.model.Report;
 import dev.gpuvitals.health.model.Severity;
 import dev.gpuvitals.health.model.Verdict;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -89,14 +89,16 @@ public final class Diagnosis {
     /** It is on the same device, except that a GPU logs Xid 154 for its neighbours' faults too. */
     private Optional<Finding> namedCause(Finding effect) {
         List<Finding> named = findings.values().stream()
-                .filter(cause -> cause.reason() == effect.causedBy() && !cause.key().equals(effect.key()))
+                .filter(cause ->
+                        cause.reason() == effect.causedBy() && !cause.key().equals(effect.key()))
                 .toList();
         return named.stream()
                 .filter(cause -> Objects.equals(cause.pci(), effect.pci()))
                 .findFirst()
                 .or(() -> named.stream()
                         .filter(cause -> effect.reason() == Reason.GPU_XID_ERROR && cause.causedBy() != cause.reason())
-                        .min(Comparator.comparing(cause -> Duration.between(cause.since(), effect.since()).abs())));
+                        .min(Comparator.comparing(cause ->
+                                Duration.between(cause.since(), effect.since()).abs())));
     }
 
     private void link(Finding cause, Finding effect) {

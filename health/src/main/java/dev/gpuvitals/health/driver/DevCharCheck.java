@@ -3,6 +3,7 @@ package dev.gpuvitals.health.driver;
 import dev.gpuvitals.health.check.Check;
 import dev.gpuvitals.health.check.Observation;
 import dev.gpuvitals.health.check.Outcome;
+import dev.gpuvitals.health.fact.HostFacts;
 import dev.gpuvitals.health.model.ConditionType;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Reason;
@@ -52,6 +53,9 @@ final class DevCharCheck implements Check {
         if (evidence.isEmpty()) {
             grace.reset();
             return new Outcome.Passed("every NVIDIA device has its link in /dev/char");
+        }
+        if (!node.get(HostFacts.PROCESSES).showsHost()) {
+            return new Outcome.Skipped("this is a container's /dev, and not the host's");
         }
         Optional<String> exposed = node.get(SystemdCgroups.EXPOSURE);
         if (exposed.isEmpty()) {

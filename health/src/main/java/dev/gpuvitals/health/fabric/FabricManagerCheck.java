@@ -1,7 +1,5 @@
 package dev.gpuvitals.health.fabric;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.gpuvitals.health.check.Check;
 import dev.gpuvitals.health.check.Observation;
 import dev.gpuvitals.health.check.Outcome;
@@ -13,7 +11,6 @@ import dev.gpuvitals.health.driver.KernelModule;
 import dev.gpuvitals.health.fact.HostFacts;
 import dev.gpuvitals.health.host.HostProcess;
 import dev.gpuvitals.health.host.ProcessTable;
-import dev.gpuvitals.health.host.Secrets;
 import dev.gpuvitals.health.model.ConditionType;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Reason;
@@ -33,7 +30,6 @@ final class FabricManagerCheck implements Check {
             new Spec("fabric-manager", ConditionType.FABRIC, Duration.ofSeconds(15), Duration.ofSeconds(25));
 
     private static final String PROGRAM = "nv-fabricmanager";
-    
 
     // The values of dcgmFabricManagerStatus_t that are not well.
     private static final long NOT_STARTED = 1;
@@ -86,10 +82,16 @@ final class FabricManagerCheck implements Check {
         }
         evidence.addAll(log.evidence());
         String what = wrongVersion
-                .map(version -> "The fabric manager is " + version + " and will not run with driver " + driver.orElseThrow())
+                .map(version ->
+                        "The fabric manager is " + version + " and will not run with driver " + driver.orElseThrow())
                 .orElse(absent ? "The fabric manager is not running" : "GPUs have not joined the NVLink fabric");
-        return Outcome.failed(Finding.of(Reason.FABRIC_MANAGER_DOWN, Severity.CRITICAL, node.now(),
-                what + ", so CUDA programs fail with error 802", evidence, remedy(node, log, driver)));
+        return Outcome.failed(Finding.of(
+                Reason.FABRIC_MANAGER_DOWN,
+                Severity.CRITICAL,
+                node.now(),
+                what + ", so CUDA programs fail with error 802",
+                evidence,
+                remedy(node, log, driver)));
     }
 
     private boolean isRunning(Observation node) throws IOException {
@@ -121,9 +123,11 @@ final class FabricManagerCheck implements Check {
 
     private static String remedy(Observation node, ManagerLog log, Optional<String> driver) throws IOException {
         return node.get(OperatorState.FACT).managesDriver()
-                ? "Read " + log.file() + ", then drain the node and delete its driver pod, which runs the fabric manager."
+                ? "Read " + log.file()
+                        + ", then drain the node and delete its driver pod, which runs the fabric manager."
                 : "Read `journalctl -u nvidia-fabricmanager` where the fabric manager runs. Its package must have"
-                        + " exactly the driver's version" + driver.map(number -> " (" + number + ")").orElse("")
+                        + " exactly the driver's version"
+                        + driver.map(number -> " (" + number + ")").orElse("")
                         + "; install that, then run `systemctl restart nvidia-fabricmanager`.";
     }
 }

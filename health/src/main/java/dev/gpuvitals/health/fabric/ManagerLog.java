@@ -15,8 +15,8 @@ import java.util.regex.Pattern;
 record ManagerLog(String file, List<String> lines) {
     private static final int TAIL_BYTES = 4096;
     private static final int LINES = 3;
-    private static final Pattern REFUSAL =
-            Pattern.compile("interface version (\\d[\\d.]{1,20}) don't match with driver version (\\d+(?:\\.\\d+){1,2})");
+    private static final Pattern REFUSAL = Pattern.compile(
+            "interface version (\\d[\\d.]{1,20}) don't match with driver version (\\d+(?:\\.\\d+){1,2})");
 
     static ManagerLog read(Observation node) throws IOException {
         String file = (node.get(OperatorState.FACT).managesDriver() ? OperatorState.DRIVER_CONTAINER_ROOT : "")

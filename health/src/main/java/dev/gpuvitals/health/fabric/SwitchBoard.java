@@ -3,7 +3,6 @@ package dev.gpuvitals.health.fabric;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.gpuvitals.health.check.Observation;
-import dev.gpuvitals.health.driver.DriverGpus;
 import dev.gpuvitals.health.fact.HostFacts;
 import dev.gpuvitals.health.host.HostRoot;
 import dev.gpuvitals.health.host.PciBus;
@@ -29,7 +28,7 @@ final class SwitchBoard {
     Optional<String> find(Observation node) throws IOException {
         PciBus bus = node.get(HostFacts.PCI);
         for (PciDevice device : bus.switches()) {
-            if (!DriverGpus.isPassedThrough(node.host(), device)) {
+            if (!device.isPassedThrough(node.host())) {
                 return Optional.of("NVSwitch " + device.name() + " is on the PCI bus");
             }
         }
@@ -38,7 +37,7 @@ final class SwitchBoard {
             if (device.vendor() == MELLANOX
                     && !device.virtual()
                     && bridges.computeIfAbsent(device, adapter -> isBridge(node.host(), adapter))
-                    && !DriverGpus.isPassedThrough(node.host(), device)) {
+                    && !device.isPassedThrough(node.host())) {
                 return Optional.of("ConnectX " + device.name() + " is the bridge to the NVSwitches (SMDL=SW_MNG)");
             }
         }

@@ -3,12 +3,15 @@ package dev.gpuvitals.health.gpu;
 import dev.gpuvitals.health.check.Check;
 import dev.gpuvitals.health.check.Observation;
 import dev.gpuvitals.health.check.Outcome;
+import dev.gpuvitals.health.check.Telemetry;
 import dev.gpuvitals.health.driver.DriverGpus;
 import dev.gpuvitals.health.driver.KernelModule;
+import dev.gpuvitals.health.fact.HostFacts;
 import dev.gpuvitals.health.host.HostRoot;
 import dev.gpuvitals.health.host.PciDevice;
 import dev.gpuvitals.health.model.ConditionType;
 import dev.gpuvitals.health.model.Finding;
+import dev.gpuvitals.health.model.PciAddress;
 import dev.gpuvitals.health.model.Reason;
 import dev.gpuvitals.health.model.Severity;
 import dev.gpuvitals.health.operator.InstallGrace;
@@ -24,7 +27,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** Once the module is loaded, it must have claimed every GPU that is not set aside on purpose. */
+/** Once the module is loaded, it must have claimed and started every GPU that is not set aside on purpose. */
 final class BindingCheck implements Check {
     private static final Spec SPEC =
             new Spec("gpu-binding", ConditionType.GPU, Duration.ofSeconds(20), Duration.ofSeconds(15));
@@ -55,6 +58,11 @@ final class BindingCheck implements Check {
             }
         }
         List<Finding> findings = new ArrayList<>();
+        for (PciDevice gpu : unlisted(node, gpus)) {
+            if (!strays.containsKey(gpu) && !isSetAside(node.host(), gpu)) {
+                findings.add(leftOut(node, gpu));
+            }
+        }
         for (Map.Entry<PciDevice, String> stray : strays.entrySet()) {
             PciDevice gpu = stray.getKey();
             boolean consoleCard =
@@ -69,8 +77,36 @@ final class BindingCheck implements Check {
         }
         Optional<String> excuse = node.get(OperatorState.FACT).present() ? grace.excuse(node) : Optional.empty();
         return excuse.isPresent()
-                ? new Outcome.Unknown("a GPU is not bound to the nvidia driver, but " + excuse.get())
+                ? new Outcome.Unknown("the nvidia driver has not taken up every GPU, but " + excuse.get())
                 : new Outcome.Failed(findings);
+    }
+
+    /** A source that is remote, or confined to a container's share of the GPUs, says nothing by what it omits. */
+    private static List<PciDevice> unlisted(Observation node, List<PciDevice> gpus) throws IOException {
+        List<PciAddress> listed =
+                node.telemetry().gpus().stream().map(Telemetry.Gpu::pci).toList();
+        boolean seesThisHost = node.telemetry().state() == Telemetry.State.UP
+                && !listed.isEmpty()
+                && listed.size() < gpus.size()
+                && gpus.stream().map(PciDevice::address).toList().containsAll(listed)
+                && node.get(HostFacts.PROCESSES).showsHost();
+        return seesThisHost
+                ? gpus.stream().filter(gpu -> !listed.contains(gpu.address())).toList()
+                : List.of();
+    }
+
+    /** Only a warning, since the agent's own access to the device may be what is missing. */
+    private static Finding leftOut(Observation node, PciDevice gpu) {
+        return Finding.of(
+                        Reason.GPU_INIT_FAILED,
+                        Severity.WARNING,
+                        node.now(),
+                        "GPU " + gpu.address() + " is on the PCI bus, but the driver does not list it",
+                        List.of(gpu.name() + " is bound to nvidia, and is not among the "
+                                + node.telemetry().gpus().size() + " GPUs that the source lists"),
+                        "If `nvidia-smi -L` on the host omits it too, drain and reboot the node. If not, give the agent"
+                                + " access to every GPU and restart it.")
+                .on(gpu.address());
     }
 
     private static boolean isSetAside(HostRoot host, PciDevice gpu) throws IOException {

@@ -17,7 +17,7 @@ public final class GpuChecks {
                 new BindingCheck(),
                 new CountCheck(roster),
                 new LinkWidthCheck(),
-                new ReadingsCheck("gpu-memory", ConditionType.GPU, Duration.ZERO, new MemoryRule()),
+                new ReadingsCheck("gpu-memory", ConditionType.GPU, MemoryRule.XID_WAIT, new MemoryRule()),
                 new ReadingsCheck("gpu-reset-pending", ConditionType.DEGRADED, Duration.ZERO, new ResetPendingRule()),
                 new ReadingsCheck("ecc-mode", ConditionType.DEGRADED, Duration.ZERO, new EccModeRule()),
                 new ReadingsCheck("gpu-slowdown", ConditionType.DEGRADED, SlowdownRule.SUSTAINED, new SlowdownRule()),

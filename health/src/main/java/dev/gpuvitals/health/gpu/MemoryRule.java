@@ -6,11 +6,15 @@ import dev.gpuvitals.health.check.Telemetry.Reading;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Reason;
 import dev.gpuvitals.health.model.Severity;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Memory that has given wrong data. Lifetime counts are not judged: those errors have been mapped out. */
 final class MemoryRule implements ReadingsCheck.Rule {
+    /** Time for the Xid that says whether an error was contained. */
+    static final Duration XID_WAIT = Duration.ofSeconds(2);
+
     @Override
     public boolean appliesTo(Gpu gpu) {
         return gpu.reading(Reading.ECC_UNCORRECTABLE_VOLATILE).isPresent()
@@ -30,6 +34,15 @@ final class MemoryRule implements ReadingsCheck.Rule {
         }
         if (evidence.isEmpty()) {
             return List.of();
+        }
+        if (!remapFailed && node.wereErrorsContained(gpu.pci())) {
+            return List.of(Finding.of(
+                    Reason.GPU_MEMORY_ERROR,
+                    Severity.WARNING,
+                    node.now(),
+                    "GPU " + gpu.pci() + " contained a memory error (Xid 94), which cost only the job that met it",
+                    evidence,
+                    "Jobs can go on. When it is convenient, " + Remedies.reset(gpu.pci()) + "."));
         }
         return List.of(Finding.of(
                 Reason.GPU_MEMORY_ERROR,

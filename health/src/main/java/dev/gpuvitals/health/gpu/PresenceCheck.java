@@ -64,7 +64,7 @@ final class PresenceCheck implements Check {
         try {
             for (PciDevice device : node.get(HostFacts.PCI).gpus()) {
                 if (device.address().equals(gpu.pci())) {
-                    return DriverGpus.isPassedThrough(node.host(), device);
+                    return device.isPassedThrough(node.host());
                 }
             }
             return false;

@@ -21,6 +21,17 @@ public record PciBus(List<PciDevice> devices) {
         return devices.stream().filter(PciDevice::isGpu).toList();
     }
 
+    /** The GPUs that are not passed through to a virtual machine. */
+    public List<PciDevice> gpusForHost(HostRoot host) throws IOException {
+        List<PciDevice> own = new ArrayList<>();
+        for (PciDevice gpu : gpus()) {
+            if (!gpu.isPassedThrough(host)) {
+                own.add(gpu);
+            }
+        }
+        return List.copyOf(own);
+    }
+
     public List<PciDevice> switches() {
         return devices.stream().filter(PciDevice::isNvSwitch).toList();
     }

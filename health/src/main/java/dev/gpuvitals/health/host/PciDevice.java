@@ -34,4 +34,11 @@ public record PciDevice(String name, PciAddress address, int vendor, int deviceI
     public Optional<String> driver(HostRoot host) throws IOException {
         return host.linkTarget(file("driver")).map(target -> target.substring(target.lastIndexOf('/') + 1));
     }
+
+    /** Whether it is bound to a stub that holds it for a virtual machine. */
+    public boolean isPassedThrough(HostRoot host) throws IOException {
+        return driver(host)
+                .filter(stub -> stub.contains("vfio") || stub.equals("pci-stub") || stub.equals("pciback"))
+                .isPresent();
+    }
 }

@@ -45,7 +45,9 @@ final class Bursts {
                 .filter(other -> other.equals(lead) || (pci != null && other.explains(lead)))
                 .findFirst()
                 .filter(own -> !lead.isRecoveryAction() || !own.isRecoveryAction())
-                .or(() -> ranked.stream().filter(other -> other.isBehindRecoveryAction(lead)).findFirst())
+                .or(() -> ranked.stream()
+                        .filter(other -> other.isBehindRecoveryAction(lead))
+                        .findFirst())
                 .orElse(lead);
         List<Fault> effects = device.stream()
                 .filter(other -> cause.equals(lead) && !group.contains(other) && lead.explains(other))
@@ -79,8 +81,10 @@ final class Bursts {
     /** A contained memory error or a non-fatal link error leaves it to Xid 154 to say that it was serious. */
     private static String trigger(Fault lead, List<Fault> burst) {
         return burst.stream()
-                .filter(other -> lead.isRecoveryAction() && !lead.doubted()
-                        && other.logged().first().micros() <= lead.logged().first().micros())
+                .filter(other -> lead.isRecoveryAction()
+                        && !lead.doubted()
+                        && other.logged().first().micros()
+                                <= lead.logged().first().micros())
                 .findFirst()
                 .map(other -> ", after " + other.meaning().title())
                 .orElse("");
@@ -109,12 +113,17 @@ final class Bursts {
         }
 
         boolean isRecoveryAction() {
-            return logged.event().kind() == KernelEvent.Kind.XID && logged.event().code() == Meaning.RECOVERY_ACTION;
+            return logged.event().kind() == KernelEvent.Kind.XID
+                    && logged.event().code() == Meaning.RECOVERY_ACTION;
         }
 
         /** When one device's fault calls for a reboot or a reset of its peers, each of them logs Xid 154. */
         boolean isBehindRecoveryAction(Fault other) {
-            return other.isRecoveryAction() && !isRecoveryAction() && key().pci() != null && severity() == Severity.CRITICAL && explains(other);
+            return other.isRecoveryAction()
+                    && !isRecoveryAction()
+                    && key().pci() != null
+                    && severity() == Severity.CRITICAL
+                    && explains(other);
         }
 
         boolean explains(Fault other) {

@@ -6,15 +6,18 @@ import dev.gpuvitals.health.check.Telemetry;
 import dev.gpuvitals.health.kernel.KernelEvent.Kind;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.PciAddress;
+import dev.gpuvitals.health.model.Reason;
 import dev.gpuvitals.health.model.Severity;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -34,6 +37,7 @@ public final class FaultLedger {
     /** Long enough for samples from before a module load to have gone stale. */
     private static final Duration RELOAD_SETTLES = Duration.ofSeconds(2);
 
+    private static final int CONTAINED = 94;
     private static final int SMOOTHING_BACK = 162;
     private static final int SMOOTHING_OFF = 163;
     private static final Pattern VERSION = Pattern.compile("\\b\\d{3}\\.\\d+(?:\\.\\d+)?\\b");
@@ -87,8 +91,7 @@ public final class FaultLedger {
         }
         if (Meaning.isRecovery(event)) {
             return release(
-                    key -> Objects.equals(key.pci(), event.pci())
-                            && key.meaning().severity() == Severity.CRITICAL,
+                    key -> Objects.equals(key.pci(), event.pci()) && key.isCritical(),
                     "the driver says that the GPU has recovered (Xid 154)");
         }
         boolean smoothingBack = event.kind() == Kind.XID
@@ -110,22 +113,36 @@ public final class FaultLedger {
      * Lets warnings and notices age out, and tells whether any did.
      *
      * @param firstRead when the log was first read, from which an old critical record's day as a warning counts
+     * @param confirmed whether live evidence agrees, which keeps an old critical record, and the Xid 94 that accounts
+     *     for an error count
      */
-    public boolean expire(Moment now, Moment firstRead) {
+    public boolean expire(Moment now, Moment firstRead, Predicate<Finding.Key> confirmed) {
         return release(
-                key -> switch (key.meaning().severity()) {
-                    case CRITICAL -> fault(key).old() && now.since(firstRead).compareTo(WARNING_LIFE) >= 0;
-                    case WARNING -> now.since(fault(key).last()).compareTo(WARNING_LIFE) >= 0;
-                    case INFO -> now.since(fault(key).last()).compareTo(INFO_LIFE) >= 0;
-                },
+                key -> hasAged(key, now, firstRead)
+                        && !((key.isCritical() || key.isContained()) && confirmed.test(key.finding())),
                 "it aged out");
     }
 
-    /** Whether fresh samples would prove that some fault was cured by a later module load. */
+    /** The GPUs whose only uncorrectable memory errors on record were contained. */
+    public Set<PciAddress> containedErrors() {
+        Set<PciAddress> gpus = new HashSet<>();
+        faults.keySet().stream()
+                .filter(Key::isContained)
+                .map(Key::pci)
+                .filter(Objects::nonNull)
+                .forEach(gpus::add);
+        faults.keySet().stream()
+                .filter(key -> key.isCritical() && key.meaning().reason() == Reason.GPU_MEMORY_ERROR)
+                .forEach(key -> gpus.remove(key.pci()));
+        return gpus;
+    }
+
+    /** Whether fresh samples would prove that some fault was cured by a later module load, or still counts. */
     public boolean awaitsSamples() {
         return faults.keySet().stream()
-                .anyMatch(key ->
-                        key.meaning().severity() != Severity.INFO && fault(key).reloaded() != null);
+                .anyMatch(key -> key.isContained()
+                        || (key.meaning().severity() != Severity.INFO
+                                && fault(key).reloaded() != null));
     }
 
     /** Releases faults that were followed by a module load and then by fresh samples, and tells whether any was. */
@@ -149,17 +166,24 @@ public final class FaultLedger {
     /**
      * The standing faults as findings.
      *
-     * @param confirmed whether live evidence agrees that a device is at fault
+     * @param confirmed whether live evidence agrees with a fault
      */
-    public List<Finding> findings(Predicate<PciAddress> confirmed) {
+    public List<Finding> findings(Predicate<Finding.Key> confirmed) {
         List<Bursts.Fault> judged = new ArrayList<>();
         faults.forEach((key, fault) -> {
-            boolean doubted = fault.old()
-                    && key.meaning().severity() == Severity.CRITICAL
-                    && (key.pci() == null || !confirmed.test(key.pci()));
+            boolean doubted = fault.old() && key.isCritical() && !confirmed.test(key.finding());
             judged.add(new Bursts.Fault(fault, key.meaning(), doubted));
         });
         return Bursts.fold(judged);
+    }
+
+    private boolean hasAged(Key key, Moment now, Moment firstRead) {
+        LoggedFault fault = fault(key);
+        return switch (key.meaning().severity()) {
+            case CRITICAL -> fault.old() && now.since(firstRead).compareTo(WARNING_LIFE) >= 0;
+            case WARNING -> now.since(fault.last()).compareTo(WARNING_LIFE) >= 0;
+            case INFO -> now.since(fault.last()).compareTo(INFO_LIFE) >= 0;
+        };
     }
 
     private static boolean answers(Key key, Telemetry telemetry) {
@@ -213,6 +237,14 @@ public final class FaultLedger {
     }
 
     private record Key(Kind kind, int code, @Nullable PciAddress pci, Meaning meaning) {
+        boolean isCritical() {
+            return meaning.severity() == Severity.CRITICAL;
+        }
+
+        boolean isContained() {
+            return kind == Kind.XID && code == CONTAINED;
+        }
+
         Finding.Key finding() {
             return new Finding.Key(meaning.reason(), pci);
         }

@@ -72,7 +72,7 @@ final class LogReading {
 
     LogExplanation finish(@Nullable String problem) {
         flush();
-        return new LogExplanation(ledger.findings(gpu -> true), List.copyOf(released), events, ignored, problem);
+        return new LogExplanation(ledger.findings(fault -> true), List.copyOf(released), events, ignored, problem);
     }
 
     private String pendingMessage() {

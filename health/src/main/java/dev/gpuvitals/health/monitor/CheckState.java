@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Turns one check's answers into findings that stand: raised once they have lasted for the grace, cleared once they have
- * stayed away, and kept while the check cannot see. One thread owns it.
+ * stayed away, and kept while the check cannot see. {@link Turnover} picks the moment of each. One thread owns it.
  */
 final class CheckState {
     /** How long a finding must stay away. It grows for one that keeps coming back. */
@@ -34,10 +34,11 @@ final class CheckState {
 
     private final Check.Spec spec;
     private final Duration grace;
-    private final Map<Finding.Key, Moment> waiting = new LinkedHashMap<>();
+    private final Map<Finding.Key, Suspect> waiting = new LinkedHashMap<>();
     private final Map<Finding.Key, Standing> standing = new LinkedHashMap<>();
     private final Map<Finding.Key, Standing> cleared = new HashMap<>();
     private @Nullable Outcome last;
+    private long answeredAt = Long.MIN_VALUE;
     private boolean hasPassed;
 
     CheckState(Check.Spec spec, Duration grace, List<Finding> restored) {
@@ -54,6 +55,7 @@ final class CheckState {
     boolean accept(Outcome outcome, Moment now) {
         boolean same = outcome.equals(last) && !isUnsettled();
         last = outcome;
+        answeredAt = now.micros();
         if (outcome instanceof Outcome.Unknown) {
             waiting.clear();
             standing.replaceAll((key, held) -> held.awaySince(null));
@@ -65,12 +67,44 @@ final class CheckState {
         waiting.keySet().retainAll(present);
         cleared.values().removeIf(gone -> gone.awayFor(now).compareTo(RELAPSE.plus(gone.hold())) > 0);
         seen.forEach(finding -> see(finding, now));
-        for (Finding.Key key : List.copyOf(standing.keySet())) {
-            if (!present.contains(key)) {
-                miss(key, now);
-            }
-        }
+        standing.replaceAll((key, held) -> present.contains(key) || held.away() != null ? held : held.awaySince(now));
         return !same;
+    }
+
+    /** What the check sees that does not stand yet. */
+    List<Suspect> suspects() {
+        return List.copyOf(waiting.values());
+    }
+
+    void raise(Finding.Key key) {
+        Standing before = cleared.remove(key);
+        Duration hold = before == null
+                ? FIRST_HOLD
+                : Collections.min(List.of(before.hold().multipliedBy(4), LONGEST_HOLD));
+        standing.put(key, new Standing(requireNonNull(waiting.remove(key)).finding(), hold, null));
+    }
+
+    /** The standing findings that the check no longer sees. */
+    List<Finding> leaving() {
+        return standing.values().stream()
+                .filter(held -> held.away() != null)
+                .map(Standing::finding)
+                .toList();
+    }
+
+    /** Whether one of those was still away at the end of its hold. */
+    boolean hasStayedAway(Finding.Key key) {
+        Standing held = requireNonNull(standing.get(key));
+        return answeredAt >= requireNonNull(held.away()).plus(held.hold()).micros();
+    }
+
+    void release(Finding.Key key) {
+        cleared.put(key, requireNonNull(standing.remove(key)));
+    }
+
+    /** Whether it can see, but has not looked since a moment. */
+    boolean owesAnswerSince(Moment moment) {
+        return answeredAt < moment.micros() && !(last instanceof Outcome.Unknown);
     }
 
     List<Finding> findings() {
@@ -135,27 +169,19 @@ final class CheckState {
             standing.put(key, new Standing(finding.withSince(held.finding().since()), held.hold(), null));
             return;
         }
-        Moment first = waiting.computeIfAbsent(key, absent -> now);
-        if (now.since(first).compareTo(grace) >= 0) {
-            waiting.remove(key);
-            Standing before = cleared.remove(key);
-            Duration hold = before == null
-                    ? FIRST_HOLD
-                    : Collections.min(List.of(before.hold().multipliedBy(4), LONGEST_HOLD));
-            Instant since = Collections.min(List.of(finding.since(), first.wall()));
-            standing.put(key, new Standing(finding.withSince(since), hold, null));
-        }
+        Suspect known = waiting.getOrDefault(key, new Suspect(finding, now, null));
+        Moment first = known.first();
+        Moment ripe = known.ripe() == null && now.since(first).compareTo(grace) >= 0 ? now : known.ripe();
+        Instant since = Collections.min(List.of(finding.since(), first.wall()));
+        waiting.put(key, new Suspect(finding.withSince(since), first, ripe));
     }
 
-    private void miss(Finding.Key key, Moment now) {
-        Standing held = requireNonNull(standing.get(key));
-        if (held.away() == null) {
-            standing.put(key, held.awaySince(now));
-        } else if (held.awayFor(now).compareTo(held.hold()) >= 0) {
-            standing.remove(key);
-            cleared.put(key, held);
-        }
-    }
+    /**
+     * A finding on its way in.
+     *
+     * @param ripe when it had lasted for the grace
+     */
+    record Suspect(Finding finding, Moment first, @Nullable Moment ripe) {}
 
     private record Standing(
             Finding finding, Duration hold, @Nullable Moment away) {

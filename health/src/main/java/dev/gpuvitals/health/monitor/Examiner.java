@@ -12,6 +12,7 @@ import dev.gpuvitals.health.kernel.KmsgEntry;
 import dev.gpuvitals.health.kernel.KmsgReader;
 import dev.gpuvitals.health.kernel.KmsgRecord;
 import dev.gpuvitals.health.kernel.Moment;
+import dev.gpuvitals.health.model.Finding;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -64,12 +65,13 @@ public record Examiner(HostRoot host, HealthSettings settings, Snapshot journal)
         List<KmsgRecord> records = setup.isOn(KernelLogCheck.NAME) ? readLog(setup, logged) : List.of();
         health.backlogRead();
         Telemetry seen = telemetry.get();
-        logged.release(seen, boot.start());
+        logged.release(health.evidence(seen), boot.start());
         Instant now = mode == Observation.Mode.OFFLINE ? boot.start().wall() : Instant.now();
-        Map<String, Outcome> outcomes = runChecks(setup, setup.observe(now, seen, cluster));
+        Map<String, Outcome> outcomes = runChecks(setup, setup.observe(now, seen, cluster, logged));
         outcomes.replaceAll(
                 (name, outcome) -> filesCannotSay(name, outcome) ? recorded.getOrDefault(name, outcome) : outcome);
         outcomes.forEach((name, outcome) -> health.state(name).accept(outcome, boot.start()));
+        health.settle(boot.start());
         Snapshot judged = new Snapshot(
                 remembered.boot(),
                 logged.cursor(),
@@ -93,7 +95,12 @@ public record Examiner(HostRoot host, HealthSettings settings, Snapshot journal)
         FaultLedger ledger = new FaultLedger(settings.xidSeverities(), FaultLedger.Releases.UNHEARD);
         held.faults().forEach(ledger::restore);
         Moment now = boot.start();
-        ledger.expire(now, held.boot() == null ? now : now.backTo(held.boot().firstRunMicros()));
+        List<Finding> polled =
+                held.standing().values().stream().flatMap(List::stream).toList();
+        ledger.expire(
+                now,
+                held.boot() == null ? now : now.backTo(held.boot().firstRunMicros()),
+                new LiveEvidence(polled, held.gpus(), Telemetry.OFF)::agrees);
         Snapshot.Boot thisRun = new Snapshot.Boot(boot.id(), now.micros(), Instant.EPOCH);
         return new Snapshot(thisRun, held.cursor(), held.gpus(), ledger.faults(), Map.of(), List.of());
     }

@@ -14,7 +14,7 @@ import java.time.Duration;
 final class KernelLogCheck implements Check {
     static final String NAME = "kernel-log";
 
-    private static final Spec SPEC = new Spec(NAME, ConditionType.GPU, Duration.ofSeconds(30), Duration.ZERO);
+    private static final Spec SPEC = new Spec(NAME, ConditionType.GPU, Duration.ofSeconds(10), Duration.ZERO);
 
     private final GpuRoster roster;
     private volatile KmsgReader.Status status = KmsgReader.Status.CATCHING_UP;
@@ -52,6 +52,12 @@ final class KernelLogCheck implements Check {
         if (seen.state() == KmsgReader.State.ABSENT && node.mode() == Observation.Mode.OFFLINE) {
             return new Outcome.Skipped("the copy holds no " + KmsgReader.PATH);
         }
-        return new Outcome.Unknown(seen.problem());
+        if (seen.state() != KmsgReader.State.ABSENT) {
+            return new Outcome.Unknown(seen.problem());
+        }
+        // As in a container that was given the GPUs and nothing else of the host.
+        return node.telemetry().gpus().isEmpty()
+                ? new Outcome.Unknown(seen.problem() + "; a container needs that device, or the host as --host-root")
+                : new Outcome.Skipped("there is no " + KmsgReader.PATH + " here, so Xids come from the source alone");
     }
 }

@@ -1,6 +1,5 @@
 package dev.gpuvitals.health.monitor;
 
-import dev.gpuvitals.health.check.Telemetry;
 import dev.gpuvitals.health.journal.Snapshot;
 import dev.gpuvitals.health.kernel.FaultLedger;
 import dev.gpuvitals.health.kernel.KernelEvent;
@@ -70,9 +69,9 @@ final class LoggedHealth {
     }
 
     /** Releases what has aged out or is proven cured, and tells whether anything was. */
-    boolean release(Telemetry telemetry, Moment now) {
-        boolean expired = ledger.expire(now, firstRun);
-        return ledger.proveResets(telemetry, now) || expired;
+    boolean release(LiveEvidence live, Moment now) {
+        boolean expired = ledger.expire(now, firstRun, live::agrees);
+        return ledger.proveResets(live.telemetry(), now) || expired;
     }
 
     FaultLedger ledger() {

@@ -23,7 +23,7 @@ final class MonitorLoop implements AutoCloseable {
 
     private static final long SECOND = 1_000_000;
 
-    /** The first answers are announced together, so that an effect is not taken for a cause; but no later than this. */
+    /** The first answers are announced together, but no later than this. */
     private static final Duration FIRST_ROUND = Duration.ofSeconds(2);
 
     /** The longest wait for the log's backlog, and for the samples that may prove a fault in it cured. */
@@ -82,11 +82,12 @@ final class MonitorLoop implements AutoCloseable {
     long step(Moment now) {
         boolean newFault = readLog(now);
         runner.collect(now.micros(), (spec, outcome) -> take(spec, outcome, now));
-        runner.launch(now.micros(), () -> setup.observe(now.wall(), telemetry.get(), cluster));
+        news |= health.settle(now);
+        runner.launch(now.micros(), () -> setup.observe(now.wall(), telemetry.get(), cluster, logged));
         boolean faults = !logged.ledger().isEmpty();
         if (now.micros() >= nextSecond) {
             nextSecond = (Math.floorDiv(now.micros(), SECOND) + 1) * SECOND;
-            news |= (faults && logged.release(telemetry.get(), now)) || repeats;
+            news |= (faults && !backlog && release(now)) || repeats;
             repeats = false;
             announcer.save(health, now, !announcer.hasSaved(setup.roster().recall()));
         }
@@ -161,7 +162,7 @@ final class MonitorLoop implements AutoCloseable {
             }
             backlog = false;
             health.backlogRead();
-            logged.release(telemetry.get(), now);
+            release(now);
             changed =
                     !logged.ledger().isEmpty() || !announcer.report().findings().isEmpty();
         }
@@ -172,6 +173,10 @@ final class MonitorLoop implements AutoCloseable {
             recheck(now);
         }
         return changed;
+    }
+
+    private boolean release(Moment now) {
+        return logged.release(health.evidence(telemetry.get()), now);
     }
 
     private boolean awaitsSamples() {
@@ -186,11 +191,16 @@ final class MonitorLoop implements AutoCloseable {
 
     private void take(Check.Spec spec, Outcome outcome, Moment now) {
         CheckState state = health.state(spec.name());
-        int before = state.findings().size();
+        int leaving = state.leaving().size();
         news |= state.accept(outcome, now);
-        if (!firstRound && state.findings().size() != before) {
+        if (state.suspects().stream().anyMatch(suspect -> now.equals(suspect.ripe()))) {
             // Its cause or its effects may be waiting for a slower check.
             runner.hasten(other -> !other.equals(spec), now.micros());
+        } else if (state.leaving().size() > leaving) {
+            runner.hasten(
+                    other -> !other.equals(spec)
+                            && !health.state(other.name()).findings().isEmpty(),
+                    now.micros());
         }
         if (state.isUnsettled()) {
             runner.hasten(spec::equals, now.plus(CheckState.FIRST_HOLD).micros());

@@ -8,6 +8,7 @@ import dev.gpuvitals.health.check.Telemetry;
 import dev.gpuvitals.health.diagnosis.Diagnosis;
 import dev.gpuvitals.health.journal.Incident;
 import dev.gpuvitals.health.journal.Snapshot;
+import dev.gpuvitals.health.kernel.Moment;
 import dev.gpuvitals.health.model.CheckSummary;
 import dev.gpuvitals.health.model.ConditionType;
 import dev.gpuvitals.health.model.Finding;
@@ -65,11 +66,16 @@ final class NodeHealth {
                 .filter(Incident::isOpen)
                 .map(Incident::finding)
                 .forEach(open -> known.put(open.key(), open));
-        beforeBacklog = logFindings(polledFindings(), Telemetry.OFF);
+        beforeBacklog = logFindings(Telemetry.OFF);
     }
 
     CheckState state(String check) {
         return requireNonNull(states.get(check));
+    }
+
+    /** Raises and releases the findings that are due, and tells whether there were any. */
+    boolean settle(Moment now) {
+        return Turnover.settle(states.values(), now);
     }
 
     boolean allAnswered() {
@@ -80,9 +86,13 @@ final class NodeHealth {
         beforeBacklog = null;
     }
 
+    LiveEvidence evidence(Telemetry telemetry) {
+        return new LiveEvidence(polledFindings(), roster.recall(), telemetry);
+    }
+
     Report report(Telemetry telemetry) {
         List<Finding> polled = polledFindings();
-        List<Finding> fromLog = beforeBacklog == null ? logFindings(polled, telemetry) : beforeBacklog;
+        List<Finding> fromLog = beforeBacklog == null ? logFindings(telemetry) : beforeBacklog;
         Report bare = new Diagnosis(
                         Stream.concat(polled.stream(), fromLog.stream()).toList())
                 .report(summaries(fromLog), unseen());
@@ -105,9 +115,9 @@ final class NodeHealth {
                 .map(Finding::key)
                 .collect(Collectors.toSet());
         Set<Finding.Key> released = new HashSet<>();
-        logged.ledger().findings(gpu -> false).stream()
+        logged.ledger().findings(fault -> false).stream()
                 .map(Finding::key)
-                .filter(key -> asked.test(key) || wanted.contains(key))
+                .filter(key -> (asked.test(key) || wanted.contains(key)) && !accountsForCount(key))
                 .forEach(released::add);
         logged.ledger().releaseFindings(released::contains, Resolutions.CLEARED);
         backlogRead();
@@ -133,27 +143,25 @@ final class NodeHealth {
                 logged.boot(), logged.cursor(), roster.recall(), logged.ledger().faults(), standing, incidents);
     }
 
+    /** Without its Xid 94, an error count that a check still sees would turn critical. */
+    private boolean accountsForCount(Finding.Key logged) {
+        return logged.reason() == Reason.GPU_MEMORY_ERROR
+                && polledFindings().stream()
+                        .anyMatch(finding -> finding.key().equals(logged) && finding.severity() == Severity.WARNING);
+    }
+
     private List<Finding> polledFindings() {
         return states.values().stream()
                 .flatMap(state -> state.findings().stream())
                 .toList();
     }
 
-    private List<Finding> logFindings(List<Finding> polled, Telemetry telemetry) {
-        Set<PciAddress> confirmed = new HashSet<>();
-        telemetry.gpus().stream()
-                .filter(gpu -> gpu.presence() == Telemetry.Presence.LOST)
-                .forEach(gpu -> confirmed.add(gpu.pci()));
-        for (Finding finding : polled) {
-            if (finding.pci() != null
-                    && (finding.severity() == Severity.CRITICAL || finding.reason() == Reason.RESET_PENDING)) {
-                confirmed.add(finding.pci());
-            }
-        }
+    private List<Finding> logFindings(Telemetry telemetry) {
         // One container with libraries of its own logs a mismatch on a healthy node, so the record only backs up a
         // check.
-        boolean mismatch = polled.stream().anyMatch(finding -> finding.reason() == Reason.DRIVER_VERSION_MISMATCH);
-        return logged.ledger().findings(confirmed::contains).stream()
+        boolean mismatch =
+                polledFindings().stream().anyMatch(finding -> finding.reason() == Reason.DRIVER_VERSION_MISMATCH);
+        return logged.ledger().findings(evidence(telemetry)::agrees).stream()
                 .filter(finding -> mismatch || finding.reason() != Reason.DRIVER_VERSION_MISMATCH)
                 .toList();
     }

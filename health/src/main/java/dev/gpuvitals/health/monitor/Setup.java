@@ -63,7 +63,14 @@ record Setup(
         return new KmsgReader(host, saved.cursor(), settings.kmsgDrill(), wake);
     }
 
-    Observation observe(Instant now, Telemetry telemetry, ClusterFacts cluster) {
-        return new Observation(host, now, mode, settings.checks(), telemetry, cluster);
+    Observation observe(Instant now, Telemetry telemetry, ClusterFacts cluster, LoggedHealth logged) {
+        return new Observation(
+                host,
+                now,
+                mode,
+                settings.checks(),
+                telemetry,
+                cluster,
+                logged.ledger().containedErrors());
     }
 }

@@ -3,7 +3,9 @@ package dev.gpuvitals.health.operator;
 import dev.gpuvitals.health.check.Check;
 import dev.gpuvitals.health.check.Observation;
 import dev.gpuvitals.health.check.Outcome;
+import dev.gpuvitals.health.fact.HostFacts;
 import dev.gpuvitals.health.host.HostRoot;
+import dev.gpuvitals.health.host.PciBus;
 import dev.gpuvitals.health.model.ConditionType;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Reason;
@@ -36,9 +38,7 @@ final class ValidationCheck implements Check {
         Optional<OperatorPod> validator = operator.stack() == OperatorState.Stack.DRA
                 ? operator.pod(Role.DRA_PLUGIN).or(() -> operator.pod(Role.DRA_VALIDATOR))
                 : operator.pod(Role.VALIDATOR);
-        if (operator.stack().stages().isEmpty()
-                || validator.isEmpty()
-                || OperatorLabels.of(node.cluster()).passthrough()) {
+        if (operator.stack().stages().isEmpty() || validator.isEmpty() || isForVirtualMachines(node)) {
             grace.reset();
             return new Outcome.Skipped("the GPU Operator runs no validator for containers on this node");
         }
@@ -51,6 +51,12 @@ final class ValidationCheck implements Check {
         return excuse.isPresent()
                 ? new Outcome.Passed("the " + unready.get().label() + " stage has yet to pass, but " + excuse.get())
                 : Outcome.failed(stalled(node, operator, validator.get(), unready.get()));
+    }
+
+    private static boolean isForVirtualMachines(Observation node) throws IOException {
+        PciBus bus = node.get(HostFacts.PCI);
+        return OperatorLabels.of(node.cluster()).passthrough()
+                || (!bus.gpus().isEmpty() && bus.gpusForHost(node.host()).isEmpty());
     }
 
     /** With the device plugin disabled, the Operator takes that stage out of the validator. */

@@ -108,7 +108,7 @@ final class ConfigCheck implements Check {
             fault = fault.noting("the files give " + ConfigRules.summary(effective.get()));
         }
         if (!version.isEmpty()) {
-            fault = fault.noting("read as containerd " + version + " reads it");
+            fault = fault.noting("judged by the rules of containerd " + version);
         }
         Optional<Sources.Change> change = config.lastChange();
         if (change.isPresent()) {
@@ -129,7 +129,8 @@ final class ConfigCheck implements Check {
             started = runtime.started(node).map(at -> at.plus(CLOCK_SLACK));
         }
         Instant loadedAt = started.orElse(Instant.MAX);
-        boolean forGpus = runtime.hasKubelet() && ToolkitPhase.hasGpuForContainers(node);
+        boolean forGpus = runtime.hasKubelet()
+                && !node.get(HostFacts.PCI).gpusForHost(node.host()).isEmpty();
         return new ConfigInForce(
                 new ConfigRules(node.host(), runtime, routes, forGpus),
                 alive.flatMap(Pulse::lastAnswer).flatMap(CriProbe.Answer::config),

@@ -65,7 +65,8 @@ record MountPropagationCheck(RuntimeLocator locator) implements Check {
                         + Stage.FOLDER + " is refused",
                 List.of(
                         "/proc/" + pid + "/mountinfo has no shared:N tag on: " + Excerpt.printable(mount.line()),
-                        "on the host (pid 1) that mount is " + (sharedOnHost ? "shared" : "not shown as shared either")),
+                        "on the host (pid 1) that mount is "
+                                + (sharedOnHost ? "shared" : "not shown as shared either")),
                 "Run `nsenter -t " + pid + " -m mount --make-rshared " + point
                         + "`, then delete the stuck GPU Operator pods. To make it last, " + lasting + "."));
     }

@@ -1,7 +1,5 @@
 package dev.gpuvitals.health.runtime;
 
-import org.slf4j.LoggerFactory;
-import org.slf4j.Logger;
 import dev.gpuvitals.health.check.Observation;
 import dev.gpuvitals.health.host.HostProcess;
 import java.io.IOException;
@@ -13,6 +11,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Probes the runtime for all the checks that want to know. Safe for any thread; one probe runs at a time. */
 final class RuntimeWatch implements AutoCloseable {
@@ -20,7 +20,7 @@ final class RuntimeWatch implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(RuntimeWatch.class);
 
- private final CriProbe probe;
+    private final CriProbe probe;
     private final LongSupplier nanoClock;
     private final Changes daemons = new Changes();
     private final Changes sockets = new Changes();
@@ -58,7 +58,10 @@ final class RuntimeWatch implements AutoCloseable {
         Pulse pulse = taken != null ? taken.pulse() : take(node, runtime);
         Duration grace = node.settings().runtimeGrace();
         if (pulse.isOutage(runtime) && pulse.lasted().compareTo(grace) < 0) {
-            LOG.warn("{} does not answer; trying for {} s (--runtime-grace) in case it is only restarting", runtime.label(), grace.toSeconds());
+            LOG.warn(
+                    "{} does not answer; trying for {} s (--runtime-grace) in case it is only restarting",
+                    runtime.label(),
+                    grace.toSeconds());
         }
         while (pulse.isOutage(runtime) && pulse.lasted().compareTo(grace) < 0) {
             try {

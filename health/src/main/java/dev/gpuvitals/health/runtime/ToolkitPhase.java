@@ -2,7 +2,6 @@ package dev.gpuvitals.health.runtime;
 
 import dev.gpuvitals.health.check.Observation;
 import dev.gpuvitals.health.fact.HostFacts;
-import dev.gpuvitals.health.host.PciDevice;
 import dev.gpuvitals.health.model.Reason;
 import dev.gpuvitals.health.operator.OperatorPod;
 import dev.gpuvitals.health.operator.OperatorState;
@@ -21,16 +20,6 @@ final class ToolkitPhase {
     private static final Duration POD_REPLACEMENT = Duration.ofMinutes(5);
 
     private ToolkitPhase() {}
-
-    /** Whether some GPU is there for containers, and not passed through to a virtual machine. */
-    static boolean hasGpuForContainers(Observation node) throws IOException {
-        for (PciDevice gpu : node.get(HostFacts.PCI).gpus()) {
-            if (!gpu.driver(node.host()).orElse("").startsWith("vfio")) {
-                return true;
-            }
-        }
-        return false;
-    }
 
     /** Why the absence of the runtime is no fault at all. */
     static Optional<String> notNeeded(Observation node, Reason reason) throws IOException {

@@ -213,4 +213,13 @@ class DriverChecksTest {
         node.host.driver().install();
         node.assertHealthy();
     }
+
+    @Test
+    void aContainersOwnDevHasNoLinksToMiss() {
+        CheckBench node = withDriverContainer();
+        node.host.files().remove("/dev/char");
+        node.host.files().empty("/sys/fs/cgroup/kubepods.slice");
+        node.host.processes().start(1, "/usr/bin/java");
+        node.assertHealthy();
+    }
 }

@@ -81,15 +81,17 @@ class FabricManagerTest {
         assertThat(node.unknowns()).containsExactly("fabric-manager");
     }
 
-@Test
+    @Test
     void aManagerThatRefusedThisDriverIsNamedWithNoGrace() {
         host.pci().addSwitch(SWITCH);
         host.files().touch(Stage.FOLDER, node.now);
-        String refusal = "fabric manager NVIDIA GPU driver interface version 535.129.03 don't match with driver version ";
+        String refusal =
+                "fabric manager NVIDIA GPU driver interface version 535.129.03 don't match with driver version ";
         host.files().write("/var/log/fabricmanager.log", refusal + "525.60.13. Please update.\n");
         assertThat(node.unknowns()).containsExactly("fabric-manager");
         host.files().write("/var/log/fabricmanager.log", refusal + "535.161.08. Please update.\n");
-        assertThat(node.only(Reason.FABRIC_MANAGER_DOWN, Severity.CRITICAL).message()).contains("535.129.03", "535.161.08");
+        assertThat(node.only(Reason.FABRIC_MANAGER_DOWN, Severity.CRITICAL).message())
+                .contains("535.129.03", "535.161.08");
         host.processes().start(900, "/usr/bin/nv-fabricmanager");
         node.assertHealthy();
     }

@@ -6,6 +6,7 @@ import dev.gpuvitals.health.check.CheckSettings;
 import dev.gpuvitals.health.model.PciAddress;
 import dev.gpuvitals.health.model.Reason;
 import dev.gpuvitals.health.model.Severity;
+import dev.gpuvitals.health.operator.Stage;
 import dev.gpuvitals.health.simulated.CheckBench;
 import dev.gpuvitals.health.simulated.Outage;
 import dev.gpuvitals.health.simulated.SimulatedHost;
@@ -142,5 +143,14 @@ class GpuBusTest {
 
     private void expect(int gpus) {
         node.settings = new CheckSettings(Duration.ZERO, Duration.ZERO, OptionalInt.of(gpus), Optional.empty());
+    }
+
+    @Test
+    void aNodeWhoseGpusAllWentToVirtualMachinesAwaitsNoValidation() {
+        host.driver().unload();
+        host.operator().stallAt(Stage.DRIVER);
+        host.gpus().forEach(each -> host.pci().bind(each, "vfio-pci"));
+        node.advance(Duration.ofHours(1));
+        node.assertHealthy();
     }
 }

@@ -167,6 +167,23 @@ class GpuTelemetryTest {
         node.assertHealthy();
     }
 
+    @Test
+    void withNoBusInSightASourceThatIsStartingProvesNoRecovery() {
+        node.host.files().remove("/sys/bus");
+        node.telemetry = new Telemetry(Telemetry.State.STARTING, "starting", Duration.ZERO, List.of());
+        assertThat(node.unknowns()).contains("gpu-answers", "gpu-memory");
+    }
+
+    @Test
+    void aBoundGpuThatTheSourceOmitsIsAWarningUnlessTheAgentIsConfined() {
+        List<Gpu> three = node.telemetry.gpus().subList(0, 3);
+        node.telemetry = new Telemetry(Telemetry.State.UP, "up", Duration.ZERO, three);
+        assertThat(node.only(Reason.GPU_INIT_FAILED, Severity.WARNING).pci())
+                .isEqualTo(node.host.gpus().get(3));
+        node.host.processes().start(1, "/usr/bin/java");
+        node.assertHealthy();
+    }
+
     private static Map<Reading, Long> with(Reading reading, long value) {
         Map<Reading, Long> readings = new EnumMap<>(WELL);
         readings.put(reading, value);

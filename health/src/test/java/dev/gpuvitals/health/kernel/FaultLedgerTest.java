@@ -35,8 +35,12 @@ class FaultLedgerTest {
     @Test
     void anOldFaultIsAWarningForADayUnlessItRecurs() {
         Stream.of(48, 79).forEach(code -> ledger.record(KernelEvent.xid(GPU, code), START, true));
-        assertThat(ledger.findings(gpu -> false)).extracting(Finding::severity).containsOnly(Severity.WARNING);
-        assertThat(ledger.findings(GPU::equals)).extracting(Finding::severity).containsOnly(Severity.CRITICAL);
+        assertThat(ledger.findings(fault -> false))
+                .extracting(Finding::severity)
+                .containsOnly(Severity.WARNING);
+        assertThat(ledger.findings(fault -> GPU.equals(fault.pci())))
+                .extracting(Finding::severity)
+                .containsOnly(Severity.CRITICAL);
         assertThat(ledger.record(KernelEvent.xid(GPU, 79), START, false)).isTrue();
         assertThat(codesAfter(Duration.ofHours(24))).containsExactly(79);
     }
@@ -71,7 +75,7 @@ class FaultLedgerTest {
     }
 
     private List<Integer> codesAfter(Duration time) {
-        ledger.expire(START.plus(time), START);
+        ledger.expire(START.plus(time), START, fault -> false);
         return ledger.faults().stream().map(fault -> fault.event().code()).toList();
     }
 

@@ -1,6 +1,5 @@
 package dev.gpuvitals.health.kernel;
 
-import org.junit.jupiter.params.provider.ValueSource;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
@@ -16,6 +15,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the driver's records mean, alone and together. */
 class LogMeaningTest {
@@ -157,12 +157,14 @@ class LogMeaningTest {
                 .containsExactly("No Error", "Double Bit ECC Error", "Unknown Error");
     }
 
-@ParameterizedTest
+    @ParameterizedTest
     @ValueSource(ints = {79, 119, 48})
     void theRecoveryActionOfANeighbourIsAnEffectOfTheSameBurstOnly(int code) {
         String fault = "[100.000000] NVRM: Xid (PCI:0000:ca:00): " + code + ", text";
-        String reboot = " NVRM: Xid (PCI:0000:17:00): 154, GPU recovery action changed from 0x0 (None) to 0x2 (Node Reboot Required)";
-        assertThat(Explained.of(fault, "[101.000000]" + reboot).causes()).singleElement()
+        String reboot =
+                " NVRM: Xid (PCI:0000:17:00): 154, GPU recovery action changed from 0x0 (None) to 0x2 (Node Reboot Required)";
+        assertThat(Explained.of(fault, "[101.000000]" + reboot).causes())
+                .singleElement()
                 .satisfies(cause -> assertThat(cause.message()).contains("Xid " + code));
         assertThat(Explained.of(fault, "[900.000000]" + reboot).causes()).hasSize(2);
     }
@@ -172,15 +174,21 @@ class LogMeaningTest {
         Explained log = Explained.of(
                 "NVRM: Xid (PCI:0000:ca:00): 145, RLW_SRC_TRACK Nonfatal XC1 i0 Link 00 (0x00000007 0x00000004)",
                 "NVRM: Xid (PCI:0000:ca:00): 154, GPU recovery action changed from 0x0 (None) to 0x1 (GPU Reset Required)");
-        assertThat(log.causes()).singleElement().satisfies(cause -> assertThat(cause.message()).contains("Xid 154", "after Xid 145"));
+        assertThat(log.causes())
+                .singleElement()
+                .satisfies(cause -> assertThat(cause.message()).contains("Xid 154", "after Xid 145"));
     }
 
-@ParameterizedTest
-    @ValueSource(strings = {
-        "nvidia-nvswitch0: SXid (PCI:0000:05:00.0): 20034, Fatal, Link 63 LTSSM Fault Up",
-        "NVRM: Xid (PCI:0000:ca:00): 149, NETIR Fatal XC0 i0 Link -1 (0x000fe406 0x00000000)"})
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "nvidia-nvswitch0: SXid (PCI:0000:05:00.0): 20034, Fatal, Link 63 LTSSM Fault Up",
+                "NVRM: Xid (PCI:0000:ca:00): 149, NETIR Fatal XC0 i0 Link -1 (0x000fe406 0x00000000)"
+            })
     void aFabricFaultEndsWithAReboot(String fault) {
         assertThat(Explained.of("[9.000000] " + fault).causes()).hasSize(1);
-        assertThat(Explained.of("[9.000000] " + fault, "[0.000000] Linux version 6.8.0").causes()).isEmpty();
+        assertThat(Explained.of("[9.000000] " + fault, "[0.000000] Linux version 6.8.0")
+                        .causes())
+                .isEmpty();
     }
 }

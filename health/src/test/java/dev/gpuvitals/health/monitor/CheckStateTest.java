@@ -84,7 +84,7 @@ class CheckStateTest {
             for (int runs = 1 + random.nextInt(5); runs > 0; runs--) {
                 boolean stood = !state.findings().isEmpty();
                 micros += 1_000_000;
-                state.accept(answer.outcome, new Moment(Instant.ofEpochSecond(random.nextInt()), micros));
+                accept(answer, new Moment(Instant.ofEpochSecond(random.nextInt()), micros));
                 failing = answer == Answer.FAILED ? failing + 1 : 0;
                 clean = answer == Answer.PASSED || answer == Answer.SKIPPED ? clean + 1 : 0;
                 boolean stands = !state.findings().isEmpty();
@@ -106,7 +106,12 @@ class CheckStateTest {
 
     private void answer(Answer answer, int times) {
         for (int i = 0; i < times; i++, seconds++) {
-            state.accept(answer.outcome, new Moment(Instant.ofEpochSecond(seconds), seconds * 1_000_000));
+            accept(answer, new Moment(Instant.ofEpochSecond(seconds), seconds * 1_000_000));
         }
+    }
+
+    private void accept(Answer answer, Moment now) {
+        state.accept(answer.outcome, now);
+        Turnover.settle(List.of(state), now);
     }
 }

@@ -198,6 +198,22 @@ class HealthMonitorTest {
         }
     }
 
+    @Test
+    void withNoHostInSightTheSourceAloneRaisesAndClearsALostGpu(@TempDir Path empty) {
+        AtomicReference<Telemetry> telemetry = new AtomicReference<>(telemetry(Telemetry.Presence.UP));
+        RunningMonitor.Plan bare = RunningMonitor.plan(empty, stateDir);
+        bare.checks = Checks::polled;
+        bare.telemetry = telemetry::get;
+        try (RunningMonitor running = bare.start()) {
+            running.awaitReport(report -> report.status() == Verdict.HEALTHY);
+            telemetry.set(telemetry(Telemetry.Presence.LOST));
+            running.monitor.recheck();
+            assertThat(running.awaitStatus(GPU, TRUE).reason()).isEqualTo("GpuFallenOffBus");
+            telemetry.set(telemetry(Telemetry.Presence.UP));
+            running.awaitReport(report -> report.status() == Verdict.HEALTHY);
+        }
+    }
+
     private static Telemetry telemetry(Telemetry.Presence presence) {
         Telemetry.Gpu gpu = new Telemetry.Gpu(2, "GPU-2", VICTIM, "A100", presence, Map.of(), List.of());
         return new Telemetry(Telemetry.State.UP, "", Duration.ofMinutes(1), List.of(gpu));
