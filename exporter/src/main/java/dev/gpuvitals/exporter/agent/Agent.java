@@ -112,7 +112,11 @@ final class Agent {
         cluster.explain(options.node());
         DriverLease lease = startSampling();
         startHealth(recordings, otlp);
-        state.path().ifPresent(folder -> startControl(folder, lease));
+        state.whenWritable(folder -> {
+            recordings.keepIn(folder);
+            lease.keepIn(folder);
+            startControl(folder, lease);
+        });
     }
 
     private HealthMonitor monitor() {

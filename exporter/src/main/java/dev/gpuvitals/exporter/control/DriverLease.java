@@ -17,7 +17,7 @@ public final class DriverLease {
     private static final Duration RELEASE_DEADLINE = Duration.ofSeconds(5);
 
     private final Source source;
-    private final PauseFile file;
+    private PauseFile file;
     private final Clock wallClock;
     private final LongSupplier nanoClock;
     private OptionalLong pauseEnd = OptionalLong.empty();
@@ -33,6 +33,11 @@ public final class DriverLease {
                 .map(end -> Duration.between(wallClock.instant(), end))
                 .filter(left -> !left.isNegative() && left.compareTo(LONGEST_PAUSE) <= 0)
                 .ifPresent(left -> pauseEnd = OptionalLong.of(nanoClock.getAsLong() + left.toNanos()));
+    }
+
+    /** Takes a state folder that could not be written at first. */
+    public synchronized void keepIn(Path stateDir) {
+        file = new PauseFile(Optional.of(stateDir));
     }
 
     /** Call it every second, and once before the source starts, with the Operator's reason to let go. */

@@ -34,13 +34,18 @@ public final class RecordingStore {
     private static final String SUFFIX = ".rec.gz";
     private static final long MEMORY_BUDGET = 4 << 20;
 
-    private final Optional<Path> folder;
+    private Optional<Path> folder;
     private final long budgetBytes;
     private final Map<String, byte[]> unwritten = new LinkedHashMap<>();
 
     public RecordingStore(Optional<Path> stateDir, long budgetBytes) {
         this.folder = stateDir.map(dir -> dir.resolve("recordings"));
         this.budgetBytes = budgetBytes;
+    }
+
+    /** Takes a state folder that could not be written at first. */
+    public synchronized void keepIn(Path stateDir) {
+        folder = Optional.of(stateDir.resolve("recordings"));
     }
 
     /** Empty if the incident has no recording, or no longer has. */

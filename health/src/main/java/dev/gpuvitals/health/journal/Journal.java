@@ -15,7 +15,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -42,30 +41,25 @@ public final class Journal implements AutoCloseable {
     private final Snapshot loaded;
     private final AtomicReference<@Nullable Snapshot> unsaved = new AtomicReference<>();
     private final Semaphore work = new Semaphore(0);
-    private final @Nullable Thread writer;
+    private final StateFolder state;
+    private volatile @Nullable Thread writer;
     private volatile boolean closing;
 
-    /** Reads the journal. A damaged one gives what is whole, and is copied aside before anything replaces it. */
+    /** Whether the file on disk may be written over. The writer owns it. */
+    private boolean replaceable;
+
+    /** Reads the journal. A damaged one gives what is whole, and is kept aside before anything replaces it. */
     public Journal(StateFolder state) {
-        Optional<Path> writable = state.path();
+        this.state = state;
         Snapshot found = Snapshot.EMPTY;
-        if (state.readablePath().isPresent()) {
-            Path file = state.readablePath().get().resolve(FILE);
-            try {
-                JournalFormat.Decoded decoded = decode(file);
-                found = decoded.snapshot();
-                if (decoded.damage() != null) {
-                    String kept = writable.isPresent() ? "; it is kept as " + keepAside(file) : "";
-                    LOG.warn("Read only what is whole of {}, since {}{}", file, decoded.damage(), kept);
-                }
-            } catch (IOException failure) {
-                LOG.warn("Cannot use {}: {}. State is kept in memory", file, StateFolder.describe(failure));
-                writable = Optional.empty();
+        try {
+            if (state.readablePath().isPresent()) {
+                found = read(state.readablePath().get());
             }
+        } catch (IOException failure) {
+            LOG.warn("Starting with no history: {}", failure.getMessage());
         }
         loaded = found;
-        writer = writable.map(folder -> new Thread(() -> write(folder), "journal"))
-                .orElse(null);
     }
 
     /** What a folder's journal holds, whether or not an agent is using it. */
@@ -98,25 +92,26 @@ public final class Journal implements AutoCloseable {
         return loaded;
     }
 
+    /** Writing begins as soon as the state folder allows it. */
     public void start() {
-        if (writer != null) {
-            writer.setDaemon(true);
-            writer.start();
-        }
+        state.whenWritable(folder -> {
+            Thread thread = new Thread(() -> write(folder), "journal");
+            thread.setDaemon(true);
+            thread.start();
+            writer = thread;
+        });
     }
 
     /** Returns at once. The latest snapshot is tried again until it is written. */
     public void save(Snapshot snapshot) {
-        if (writer != null) {
-            unsaved.set(snapshot);
-            work.release();
-        }
+        unsaved.set(snapshot);
+        work.release();
     }
 
     /** Waits a little for the latest snapshot to reach the disk, and tells whether none is left waiting. */
     public boolean flush(Duration patience) {
         long deadline = System.nanoTime() + patience.toNanos();
-        while (unsaved.get() != null && deadline - System.nanoTime() > 0) {
+        while (writer != null && unsaved.get() != null && deadline - System.nanoTime() > 0) {
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(2));
         }
         return unsaved.get() == null;
@@ -126,9 +121,10 @@ public final class Journal implements AutoCloseable {
     public void close() {
         closing = true;
         work.release();
+        Thread thread = writer;
         try {
-            if (writer != null) {
-                writer.join(TimeUnit.SECONDS.toMillis(2));
+            if (thread != null) {
+                thread.join(TimeUnit.SECONDS.toMillis(2));
             }
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
@@ -154,6 +150,10 @@ public final class Journal implements AutoCloseable {
         Snapshot latest = unsaved.get();
         try {
             if (latest != null) {
+                if (!replaceable) {
+                    spareWhatWasNotLoaded(folder.resolve(FILE));
+                    replaceable = true;
+                }
                 replace(folder, JournalFormat.encode(latest));
                 unsaved.compareAndSet(latest, null);
             }
@@ -169,6 +169,15 @@ public final class Journal implements AutoCloseable {
                         StateFolder.describe(failure));
             }
             return false;
+        }
+    }
+
+    /** A journal may also have appeared, or become readable, since the start. */
+    private void spareWhatWasNotLoaded(Path file) throws IOException {
+        JournalFormat.Decoded onDisk = decode(file);
+        if (onDisk.damage() != null
+                || (loaded.boot() == null && onDisk.snapshot().boot() != null)) {
+            LOG.warn("The earlier journal is kept as {}", keepAside(file));
         }
     }
 

@@ -11,7 +11,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,42 +25,54 @@ import org.slf4j.LoggerFactory;
 public final class StateFolder implements AutoCloseable {
     public static final String DEFAULT = "/var/lib/gpu-vitals";
 
+    private static final Duration RETRY = Duration.ofSeconds(2);
     private static final Logger LOG = LoggerFactory.getLogger(StateFolder.class);
 
     private final @Nullable Path folder;
-    private final @Nullable FileChannel lock;
 
-    private StateFolder(@Nullable Path folder, @Nullable FileChannel lock) {
+    // Guarded by this.
+    private final List<Consumer<Path>> waiting = new ArrayList<>();
+    private @Nullable FileChannel lock;
+    private boolean closed;
+
+    private StateFolder(@Nullable Path folder) {
         this.folder = folder;
-        this.lock = lock;
     }
 
-    /** Creates and locks the folder. If that fails it warns, and what the folder holds is still read. */
+    /** Creates and locks the folder. If that fails it warns and keeps trying, and what the folder holds is still read. */
     public static StateFolder open(Path folder) {
+        StateFolder state = new StateFolder(folder);
         try {
-            Files.createDirectories(
-                    folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-            return new StateFolder(folder, lock(folder.resolve("lock")));
+            state.lock = lock(folder);
         } catch (IOException failure) {
             LOG.warn(
-                    "Cannot use the state folder {}: {}. State is kept in memory, and a restart loses it; see --state-dir",
+                    "Cannot use the state folder {}: {}. Until it can be, state is kept in memory, and a restart loses"
+                            + " it; see --state-dir",
                     folder,
                     describe(failure));
-            return readOnly(folder);
+            Thread retries = new Thread(() -> state.keepTrying(folder), "state-folder");
+            retries.setDaemon(true);
+            retries.start();
         }
+        return state;
     }
 
     public static StateFolder readOnly(Path folder) {
-        return new StateFolder(folder, null);
+        return new StateFolder(folder);
     }
 
     public static StateFolder inMemory() {
-        return new StateFolder(null, null);
+        return new StateFolder(null);
     }
 
     /** The folder, if this process may write there. */
-    public Optional<Path> path() {
+    public synchronized Optional<Path> path() {
         return lock == null ? Optional.empty() : readablePath();
+    }
+
+    /** Hands over the folder once this process may write there: at once, later on another thread, or never. */
+    public synchronized void whenWritable(Consumer<Path> user) {
+        path().ifPresentOrElse(user, () -> waiting.add(user));
     }
 
     Optional<Path> readablePath() {
@@ -63,7 +80,8 @@ public final class StateFolder implements AutoCloseable {
     }
 
     @Override
-    public void close() {
+    public synchronized void close() {
+        closed = true;
         try {
             if (lock != null) {
                 lock.close();
@@ -71,6 +89,24 @@ public final class StateFolder implements AutoCloseable {
         } catch (IOException failure) {
             LOG.warn("Cannot unlock the state folder {}: {}", folder, describe(failure));
         }
+    }
+
+    private void keepTrying(Path wanted) {
+        do {
+            LockSupport.parkNanos(RETRY.toNanos());
+        } while (!settle(wanted));
+    }
+
+    private synchronized boolean settle(Path wanted) {
+        if (!closed) {
+            try {
+                lock = lock(wanted);
+            } catch (IOException stillUnusable) {
+                return false;
+            }
+            waiting.forEach(user -> user.accept(wanted));
+        }
+        return true;
     }
 
     /** Java gives the commonest errors no text but the path. */
@@ -83,7 +119,10 @@ public final class StateFolder implements AutoCloseable {
         return String.valueOf(failure.getMessage());
     }
 
-    private static FileChannel lock(Path file) throws IOException {
+    private static FileChannel lock(Path folder) throws IOException {
+        Files.createDirectories(
+                folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+        Path file = folder.resolve("lock");
         FileChannel channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         boolean held = false;
         try {
