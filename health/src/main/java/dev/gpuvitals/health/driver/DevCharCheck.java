@@ -25,8 +25,10 @@ import java.util.regex.Pattern;
  * {@code daemon-reload} takes that device from every running container.
  */
 final class DevCharCheck implements Check {
+    /** The links follow the device nodes by a moment, so one sighting is not enough. */
     private static final Spec SPEC =
-            new Spec("dev-char-links", ConditionType.DEGRADED, Duration.ofSeconds(60), Duration.ZERO);
+            new Spec("dev-char-links", ConditionType.DEGRADED, Duration.ofSeconds(60), Duration.ofSeconds(1));
+
     private static final Pattern GPU_NODE = Pattern.compile("nvidia(\\d{1,3})");
     private static final Pattern UVM_MAJOR = Pattern.compile("^ *(\\d+) nvidia-uvm$", Pattern.MULTILINE);
     private static final String MAJOR = "195";

@@ -19,8 +19,9 @@ import java.util.Optional;
 
 /** Names the first validation stage that has not passed, and quotes why. */
 final class ValidationCheck implements Check {
+    /** A stage that restarts between two reads looks stalled, so one sighting is not enough. */
     private static final Spec SPEC =
-            new Spec("operator-validation", ConditionType.RUNTIME, Duration.ofSeconds(10), Duration.ZERO);
+            new Spec("operator-validation", ConditionType.RUNTIME, Duration.ofSeconds(10), Duration.ofSeconds(1));
 
     /** The validator's main container, which starts only after every init container has passed. */
     private static final String MAIN_CONTAINER = "nvidia-operator-validator";
