@@ -6,58 +6,66 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
 
 /** Pairs the kernel log's report of an Xid with the telemetry source's, so that it counts once. One thread owns it. */
 final class XidPairing {
     /** How far apart the two may date one Xid. */
     static final Duration WINDOW = Duration.ofSeconds(10);
 
-    private static final int MAX_RUNS = 1024;
+    private static final long WINDOW_MICROS = TimeUnit.MICROSECONDS.convert(WINDOW);
 
-    /** Reports that wait for their twin, oldest first. */
-    private final Deque<Run> unpaired = new ArrayDeque<>();
+    /** Runs span a second, so that the window holds for all of their reports. */
+    private static final long RUN_MICROS = 1_000_000;
+
+    private static final int MAX_KINDS = 256;
+    private static final int MAX_RUNS_OF_A_KIND = 64;
+
+    /** Reports that wait for their twin, oldest first. They are kept by kind, so that a storm searches none. */
+    private final Map<Kind, Deque<Run>> unpaired = new LinkedHashMap<>(16, 0.75f, true);
 
     /** Notes a report, and tells whether the other route has given it already. */
     boolean isTwin(boolean fromLog, PciAddress gpu, int code, Moment at) {
-        Run own = null;
-        for (Iterator<Run> runs = unpaired.iterator(); runs.hasNext(); ) {
+        Deque<Run> others = unpaired.get(new Kind(!fromLog, gpu, code));
+        if (others != null && takeOne(others, at.micros())) {
+            return true;
+        }
+        Deque<Run> own = unpaired.computeIfAbsent(new Kind(fromLog, gpu, code), absent -> new ArrayDeque<>());
+        if (own.isEmpty() || Math.abs(at.micros() - own.getLast().began) >= RUN_MICROS) {
+            own.add(new Run(at.micros()));
+        }
+        own.getLast().count++;
+        if (own.size() > MAX_RUNS_OF_A_KIND) {
+            own.remove();
+        }
+        if (unpaired.size() > MAX_KINDS) {
+            unpaired.remove(unpaired.keySet().iterator().next());
+        }
+        return false;
+    }
+
+    private static boolean takeOne(Deque<Run> waiting, long micros) {
+        for (Iterator<Run> runs = waiting.iterator(); runs.hasNext(); ) {
             Run run = runs.next();
-            if (run.code != code
-                    || !run.gpu.equals(gpu)
-                    || at.since(run.began).abs().compareTo(WINDOW) > 0) {
-                continue;
-            }
-            if (run.fromLog != fromLog) {
+            if (Math.abs(micros - run.began) <= WINDOW_MICROS) {
                 if (--run.count == 0) {
                     runs.remove();
                 }
                 return true;
             }
-            // Runs span a second, so that the window holds for all of their reports.
-            own = at.since(run.began).abs().toSeconds() == 0 ? run : own;
         }
-        if (own == null) {
-            own = new Run(fromLog, gpu, code, at);
-            unpaired.add(own);
-            if (unpaired.size() > MAX_RUNS) {
-                unpaired.remove();
-            }
-        }
-        own.count++;
         return false;
     }
 
+    private record Kind(boolean fromLog, PciAddress gpu, int code) {}
+
     private static final class Run {
-        final boolean fromLog;
-        final PciAddress gpu;
-        final int code;
-        final Moment began;
+        final long began;
         long count;
 
-        Run(boolean fromLog, PciAddress gpu, int code, Moment began) {
-            this.fromLog = fromLog;
-            this.gpu = gpu;
-            this.code = code;
+        Run(long began) {
             this.began = began;
         }
     }
