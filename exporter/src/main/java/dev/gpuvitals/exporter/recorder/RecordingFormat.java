@@ -24,6 +24,8 @@ final class RecordingFormat {
     private static final int VERSION = 1;
     private static final int MAX_SAMPLES = 1 << 20;
 
+    private static final int MAX_SERIES = 1 << 16;
+
     private RecordingFormat() {}
 
     static byte[] encode(Recording recording) throws IOException {
@@ -70,7 +72,11 @@ final class RecordingFormat {
             }
             List<Recording.Series> all = new ArrayList<>();
             int room = MAX_SAMPLES;
-            for (int left = in.readInt(); left > 0; left--) {
+            int count = in.readInt();
+            if (count < 0 || count > MAX_SERIES) {
+                throw new IOException(count + " series");
+            }
+            for (int left = count; left > 0; left--) {
                 Recording.Series series = readSeries(in, room);
                 room -= series.size();
                 all.add(series);

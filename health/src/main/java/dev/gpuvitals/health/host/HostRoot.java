@@ -8,6 +8,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -33,6 +34,11 @@ import org.jspecify.annotations.Nullable;
 public final class HostRoot {
     /** The most that {@link #text} reads. */
     public static final int MAX_FILE_BYTES = 4 << 20;
+
+    /** The largest real folder is {@code /proc}, with some ten thousand short names. */
+    private static final int MAX_NAMES = 100_000;
+
+    private static final int MAX_NAME_CHARS = 4 << 20;
 
     /** Linux's own limit. */
     private static final int MAX_LINKS = 40;
@@ -131,7 +137,18 @@ public final class HostRoot {
         List<String> names = new ArrayList<>();
         if (attributesAt(folder, path).filter(BasicFileAttributes::isDirectory).isPresent()) {
             try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder)) {
-                entries.forEach(entry -> names.add(entry.getFileName().toString()));
+                long chars = 0;
+                for (Path entry : entries) {
+                    String name = entry.getFileName().toString();
+                    chars += name.length();
+                    if (names.size() == MAX_NAMES || chars > MAX_NAME_CHARS) {
+                        throw new FileSystemException(
+                                path, null, "holds more than the limit of 100,000 names, or 4 MiB of them");
+                    }
+                    names.add(name);
+                }
+            } catch (DirectoryIteratorException broken) {
+                throw requireNonNull(broken.getCause());
             } catch (NoSuchFileException goneMeanwhile) {
                 return List.of();
             } catch (AccessDeniedException denied) {

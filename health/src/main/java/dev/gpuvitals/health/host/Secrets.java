@@ -8,13 +8,17 @@ public final class Secrets {
     public static final String MASK = "REDACTED";
 
     private static final String NAME = "(?:token|secret|passw(?:or)?d|passphrase|credentials?|authorization|auth"
-            + "|(?:api|access|private|secret|licen[sc]e)[-_]?key|signature|sig)";
+            + "|(?:api|access|activation|private|secret|licen[sc]e)[-_]?key|signature|sig)";
 
     private static final Pattern SECRET_NAME = Pattern.compile("(?i)" + NAME + "(?![a-z])");
     private static final Pattern URL_USER = Pattern.compile("(?<=://)[^/\\s\"']{1,2048}(?=@)");
     private static final Pattern SCHEME = Pattern.compile("\\b(Bearer |Basic )[\\w.~+/=-]{8,}");
-    private static final Pattern ASSIGNMENT = Pattern.compile(
-            "(?i)(" + NAME + "\\\\{0,3}[\"']?(?: ?=|:) ?\\[?)(?:(\\\\{0,3}[\"']).*?(?:\\2|$)|[^\\s,;&\"'\\\\]+)");
+    private static final Pattern ASSIGNMENT = Pattern.compile("(?i)(" + NAME
+            + "\\\\{0,3}[\"']?[ \\t]{0,40}[=:][ \\t]{0,40}\\[?)(?:(\\\\{0,3}[\"']).*?(?:\\2|$)|[^\\s,;&\"'\\\\]+)");
+
+    /** A driver container runs under {@code set -x}, which prints commands such as {@code curl -u me:secret}. */
+    private static final Pattern FLAG = Pattern.compile("(?i)((?<![\\w-])(?:--?[\\w-]{0,40}" + NAME
+            + " +|(?:-u|--user)[ =](?=\\S{1,200}:)))" + "(?!-)(?:\"[^\"]*\"?|'[^']*'?|\\S+)");
 
     private Secrets() {}
 
@@ -27,6 +31,7 @@ public final class Secrets {
     public static String redact(String line) {
         String masked = URL_USER.matcher(line).replaceAll(MASK);
         masked = SCHEME.matcher(masked).replaceAll("$1" + MASK);
-        return ASSIGNMENT.matcher(masked).replaceAll("$1$2" + MASK + "$2");
+        masked = ASSIGNMENT.matcher(masked).replaceAll("$1$2" + MASK + "$2");
+        return FLAG.matcher(masked).replaceAll("$1" + MASK);
     }
 }

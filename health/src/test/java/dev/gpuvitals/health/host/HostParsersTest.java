@@ -16,6 +16,8 @@ import net.jqwik.api.Provide;
 import net.jqwik.api.constraints.LongRange;
 import net.jqwik.api.lifecycle.AfterProperty;
 import net.jqwik.api.lifecycle.BeforeProperty;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class HostParsersTest {
     Path root;
@@ -60,6 +62,20 @@ class HostParsersTest {
     @Property(tries = 200, seed = "3")
     void aPasswordInAUrlIsMaskedWhateverSurroundsIt(@ForAll("awkward") String noise) {
         assertThat(Secrets.redact(noise + "https://me:hunter2@host/" + noise)).doesNotContain("hunter2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "+ subscription-manager register --username me --password hunter2 --force",
+                "+ subscription-manager register --activationkey=hunter2",
+                "+ docker login --registry-password 'my hunter2'",
+                "+ curl -u me:hunter2 https://host/",
+                "password    = \"hunter2\"",
+                "{\"identitytoken\" :  \"hunter2\"}"
+            })
+    void aSecretIsMaskedInACommandOrAnAlignedConfig(String line) {
+        assertThat(Secrets.redact(line)).doesNotContain("hunter2");
     }
 
     @Provide

@@ -2,6 +2,7 @@ package dev.gpuvitals.health.host;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,6 +26,16 @@ class HostRootTest {
         Files.writeString(root.resolve("run/file"), "inside");
         Files.writeString(outer.resolve("secret"), "outside");
         host = new HostRoot(root);
+    }
+
+    @Test
+    void refusesAFolderWhoseNamesWouldFillTheHeap() throws IOException {
+        Path file =
+                Files.createFile(Files.createDirectory(root.resolve("crowd")).resolve("first"));
+        for (int i = 0; i < 17_000; i++) {
+            Files.createLink(file.resolveSibling(i + "x".repeat(245)), file);
+        }
+        assertThatThrownBy(() -> new HostRoot(root).list("/crowd")).hasMessageContainingAll("/crowd", "limit");
     }
 
     @Test

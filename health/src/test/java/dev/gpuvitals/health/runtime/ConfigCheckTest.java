@@ -140,6 +140,10 @@ class ConfigCheckTest {
         rig.host.processes().configureContainerd("imports = [\"/d/*\"]\n");
         IntStream.range(0, 520).forEach(index -> rig.host.files().append("/d/" + index, ""));
         assertThatThrownBy(this::run).hasMessageContaining("512 files");
+
+        rig.host.processes().configureContainerd("imports = [\"/e/*\"]\n");
+        IntStream.range(0, 3).forEach(index -> rig.host.files().write("/e/" + index, "#".repeat(200_000)));
+        assertThatThrownBy(this::run).hasMessageContainingAll("/e/2", "512 KiB in all");
     }
 
     @Test

@@ -17,11 +17,15 @@ public final class Sources {
     /** containerd's complete default config has 10 KiB. */
     static final int MAX_FILE_BYTES = 256 << 10;
 
+    /** Parsed, a config takes up to some forty times its size. */
+    static final int MAX_ALL_BYTES = 512 << 10;
+
     static final int MAX_PATHS = 512;
 
     private final HostRoot host;
     private final Map<String, Optional<Stamp>> stamps = new HashMap<>();
     private final Map<String, Instant> loaded = new HashMap<>();
+    private final Map<String, Integer> sizes = new HashMap<>();
 
     public Sources(HostRoot host) {
         this.host = host;
@@ -46,7 +50,15 @@ public final class Sources {
     /** Reads a file that the runtime loads. */
     Optional<String> load(String path) throws IOException {
         watch(path).ifPresent(stamp -> loaded.put(path, stamp.modified()));
-        return text(path);
+        Optional<String> text = text(path);
+        sizes.put(path, text.map(String::length).orElse(0));
+        if (sizes.values().stream().mapToInt(size -> size).sum() > MAX_ALL_BYTES) {
+            throw new FileSystemException(
+                    path,
+                    null,
+                    "with it, the config is larger than the limit of " + (MAX_ALL_BYTES >> 10) + " KiB in all");
+        }
+        return text;
     }
 
     /** Reads a file that only helps to explain. */
