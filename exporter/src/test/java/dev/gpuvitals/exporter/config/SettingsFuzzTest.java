@@ -32,9 +32,7 @@ class SettingsFuzzTest extends FuzzSuite {
         Path file = scratch.resolve("settings");
         return List.of(
                 new FuzzTarget(
-                        "counters",
-                        List.of(COUNTERS.getBytes(UTF_8)),
-                        bytes -> counters(Files.write(file, bytes))),
+                        "counters", List.of(COUNTERS.getBytes(UTF_8)), bytes -> counters(Files.write(file, bytes))),
                 FuzzTarget.ofText(
                         "flag-values",
                         SettingsFuzzTest::value,
@@ -43,23 +41,18 @@ class SettingsFuzzTest extends FuzzSuite {
                         "g:0,2-3+i:1",
                         "[::1%lo]:9400",
                         "unix:///run/a"),
-                FuzzTarget.ofText(
-                        "config-file",
-                        text -> config(Files.writeString(file, text)),
-                        """
+                FuzzTarget.ofText("config-file", text -> config(Files.writeString(file, text)), """
                         version: 1
                         metrics:
                           fields:
                           - &a {name: DCGM_FI_DEV_GPU_TEMP, prometheusType: gauge}
                           - <<: *a
                         collection: {interval: 3s}
-                        """,
-                        """
+                        """, """
                         version: 2
                         collections:
                           - {name: slow, every: 1m, metrics: {include: ["*_TEMP"]}}
-                        """,
-                        """
+                        """, """
                         version: 2
                         metrics:
                           - name: default

@@ -1,0 +1,43 @@
+package dev.gpuvitals.e2e;
+
+import dev.gpuvitals.health.testing.ChildProcess;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * What a JVM holds at one moment.
+ *
+ * @param liveKib the heap after a full collection
+ */
+record Footprint(long liveKib, long residentKib, long threads, long descriptors) {
+    static Footprint of(ProcessHandle jvm) throws IOException {
+        Path jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd");
+        String histogram = ChildProcess.run(jcmd, "-J-XX:TieredStopAtLevel=1", jvm.pid(), "GC.class_histogram")
+                .orFail();
+        Path proc = Path.of("/proc/" + jvm.pid());
+        String status = Files.readString(proc.resolve("status"));
+        return new Footprint(
+                number(histogram, "Total +\\d+") >> 10,
+                number(status, "VmRSS:"),
+                number(status, "Threads:"),
+                descriptorsOf(jvm));
+    }
+
+    static long descriptorsOf(ProcessHandle process) throws IOException {
+        try (Stream<Path> open = Files.list(Path.of("/proc/" + process.pid(), "fd"))) {
+            return open.count();
+        }
+    }
+
+    private static long number(String text, String label) {
+        return Pattern.compile("(?m)^" + label + "\\s+(\\d+)")
+                .matcher(text)
+                .results()
+                .mapToLong(found -> Long.parseLong(found.group(1)))
+                .findFirst()
+                .orElseThrow(() -> new AssertionError("No " + label + " in " + text));
+    }
+}

@@ -1,0 +1,133 @@
+package dev.gpuvitals.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.gpuvitals.health.model.PciAddress;
+import dev.gpuvitals.health.testing.ApiProxy;
+import dev.gpuvitals.health.testing.ApiProxy.Fault;
+import dev.gpuvitals.health.testing.KubeCluster;
+import io.fabric8.kubernetes.api.model.NodeCondition;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Cycles faults under one agent for {@code -Dsoak.minutes}, and prints what both processes hold. Workers are killed only
+ * in the first third, so that the last one lives long enough to show a leak. {@code scripts/drills soak} runs it.
+ */
+class Soak {
+    private static final Duration LENGTH = Duration.ofMinutes(Long.getLong("soak.minutes", 30));
+    private static final Duration REST = Duration.ofSeconds(8);
+    private static final int SAMPLES = 15;
+    private static final List<String> WORKER_FAULTS = List.of("fault segfault", "fault garbage", "stalled");
+    private static final List<Fault> API_FAULTS = List.of(Fault.DOWN, Fault.FORBIDDEN, Fault.THROTTLED, Fault.SILENT);
+
+    private final KubeCluster cluster = KubeCluster.shared();
+    private final String name = cluster.newNode();
+    private final List<Footprint> agents = new ArrayList<>();
+    private final List<Footprint> workers = new ArrayList<>();
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void memoryThreadsAndDescriptorsStayFlat() throws Exception {
+        try (DrillNode node = new DrillNode(folder).withLibraries();
+                ApiProxy proxy = new ApiProxy(cluster)) {
+            node.variables.remove("GPU_VITALS_COLLECT_INTERVAL");
+            node.variables.put("GPU_VITALS_JAVA_OPTIONS", "-Dgpuvitals.worker.options=-XX:-DisableAttachMechanism");
+            try (Agent agent =
+                            node.start("--source=dcgm", "--kubeconfig=" + proxy.kubeconfig(), "--node-name=" + name);
+                    Sentry sentry = new Sentry(agent, List.of(), Duration.ofSeconds(1))) {
+                sentry.excuse("GpuFallenOffBus", "GpuMemoryError");
+                sentry.expect(node.logFault());
+                new WorkerView(agent).awaitReadings(8);
+                long began = System.nanoTime();
+                for (int cycle = 0; agents.size() <= SAMPLES; cycle++) {
+                    Duration elapsed = Duration.ofNanos(System.nanoTime() - began);
+                    if (elapsed.compareTo(LENGTH.multipliedBy(agents.size()).dividedBy(SAMPLES)) >= 0) {
+                        measure(agent, elapsed, cycle);
+                    }
+                    if (agents.size() <= SAMPLES / 3) {
+                        breakWorker(node, agent, cycle);
+                    }
+                    breakNode(node, agent, proxy, cycle);
+                    sentry.awaitRecovery();
+                    Thread.sleep(REST.toMillis());
+                }
+            }
+        }
+        assertFlat(agents);
+        assertFlat(workers);
+    }
+
+    private static void breakWorker(DrillNode node, Agent agent, int cycle) {
+        WorkerView worker = new WorkerView(agent);
+        node.dcgm.control(WORKER_FAULTS.get(cycle % WORKER_FAULTS.size()));
+        worker.awaitDown("failed", "");
+        node.dcgm.control();
+        worker.awaitReadings(8);
+    }
+
+    private void breakNode(DrillNode node, Agent agent, ApiProxy proxy, int cycle) throws IOException {
+        PciAddress gpu = DrillNode.GPUS.get(cycle % 8);
+        proxy.set(API_FAULTS.get(cycle % API_FAULTS.size()));
+        node.containerd.freeze();
+        node.log(IntStream.range(0, 2000).mapToObj(i -> DrillNode.xid(gpu, 31, "Ch " + i)));
+        node.log(DrillNode.xid(gpu, 48, "An uncorrectable double bit error (DBE) has been detected"));
+        node.dcgm.control("lost " + (cycle + 1) % 8);
+        agent.eventually(() -> assertThat(agent.reasons()).contains("GpuMemoryError", "GpuFallenOffBus"));
+        node.containerd.thaw();
+        proxy.set(Fault.NONE);
+        awaitOnNode(agent, "True");
+
+        node.dcgm.control();
+        node.log(DrillNode.xid(gpu, 154, "GPU recovery action changed from 0x1 (GPU Reset Required) to 0x0 (None)"));
+        awaitOnNode(agent, "False");
+        JsonNode incidents = Web.json(agent.port(), "/api/v1/incidents");
+        Web.page(
+                agent.port(),
+                "/api/v1/incidents/" + incidents.findValuesAsText("id").get(0));
+    }
+
+    private void awaitOnNode(Agent agent, String status) {
+        agent.eventually(() -> assertThat(cluster.condition(name, "GpuUnhealthy"))
+                .map(NodeCondition::getStatus)
+                .contains(status));
+    }
+
+    private void measure(Agent agent, Duration elapsed, int cycles) throws IOException {
+        ProcessHandle worker = new WorkerView(agent).awaitProcess();
+        agents.add(Footprint.of(agent.process().handle()));
+        workers.add(Footprint.of(worker));
+        Drills.report(
+                "soak",
+                "%d s, %d cycles: agent %s, worker %d %s"
+                        .formatted(
+                                elapsed.toSeconds(),
+                                cycles,
+                                agents.get(agents.size() - 1),
+                                worker.pid(),
+                                workers.get(workers.size() - 1)));
+    }
+
+    /** The last third against the middle one: in the first, buffers fill and code is compiled. */
+    private static void assertFlat(List<Footprint> all) {
+        List<Footprint> middle = all.subList(SAMPLES / 3 + 1, 2 * SAMPLES / 3 + 1);
+        List<Footprint> last = all.subList(2 * SAMPLES / 3 + 1, all.size());
+        ToLongFunction<ToLongFunction<Footprint>> growth =
+                figure -> last.stream().mapToLong(figure).min().orElseThrow()
+                        - middle.stream().mapToLong(figure).max().orElseThrow();
+        assertThat(growth.applyAsLong(Footprint::liveKib)).isLessThan(500);
+        assertThat(growth.applyAsLong(Footprint::residentKib)).isLessThan(4000);
+        assertThat(growth.applyAsLong(Footprint::threads)).isLessThan(2);
+        assertThat(growth.applyAsLong(Footprint::descriptors)).isLessThan(2);
+    }
+}
