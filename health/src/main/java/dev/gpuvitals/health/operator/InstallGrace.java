@@ -24,10 +24,10 @@ public final class InstallGrace {
             step = current;
             stepSeen = node.now();
         }
-        if (!step.isEmpty() && node.now().isBefore(stepSeen.plus(grace))) {
-            return Optional.of("the GPU Operator is changing this node (" + step + ")");
-        }
         OperatorState operator = node.get(OperatorState.FACT);
+ if (!step.isEmpty() && !operator.blocked() && node.now().isBefore(stepSeen.plus(grace))) {
+            return Optional.of("the GPU Operator is changing this node (" + step + ")");
+ }
         Instant until = operator.lastChange().plus(grace).truncatedTo(ChronoUnit.SECONDS);
         return operator.settling()
                 ? Optional.of(

@@ -19,9 +19,10 @@ import java.util.Optional;
  * @param firstUnready the first stage of its stack that has not passed
  * @param lastChange the boot, or the Operator's last step if that is later
  * @param settling whether that lies within the driver grace, so that an install, upgrade or uninstall may be under way
+ * @param blocked whether the driver pod has spent the whole grace in its init container
  */
 public record OperatorState(
-        Stack stack, List<OperatorPod> pods, Optional<Stage> firstUnready, Instant lastChange, boolean settling) {
+        Stack stack, List<OperatorPod> pods, Optional<Stage> firstUnready, Instant lastChange, boolean settling, boolean blocked) {
 
     public static final Fact<OperatorState> FACT = OperatorState::read;
 
@@ -30,6 +31,9 @@ public record OperatorState(
 
     /** Written by the driver container's start-up probe, and removed when that container stops. */
     public static final String DRIVER_CONTAINER_READY = Stage.FOLDER + "/.driver-ctr-ready";
+
+    /** It evicts the driver's clients and unloads the old module before the driver container starts. */
+    private static final String DRIVER_INIT_CONTAINER = "k8s-driver-manager";
 
     /** What Operator 23.3 and older write in place of {@code driver-ready} for a host driver. */
     private static final String OLD_HOST_DRIVER_READY = Stage.FOLDER + "/host-driver-ready";
@@ -74,14 +78,24 @@ public record OperatorState(
         Duration grace = node.settings().driverGrace();
 
         Instant change = node.get(HostFacts.BOOT).map(Boot::at).orElse(Instant.EPOCH);
-        Optional<Instant> newestPod = pods.stream().findFirst().map(OperatorPod::changed);
-        for (Optional<Instant> step : List.of(newestPod, host.modified(Stage.FOLDER))) {
+        // Each failed try to unload the old driver evicts and restores the other pods, which is no progress.
+        Optional<OperatorPod> unloading = driverPodAtInit(host, pods);
+        List<Optional<Instant>> steps = unloading.isPresent()
+                ? List.of(unloading.map(OperatorPod::changed))
+                : List.of(pods.stream().findFirst().map(OperatorPod::changed), host.modified(Stage.FOLDER));
+        for (Optional<Instant> step : steps) {
             // A date far ahead comes from a clock that was since put back, and must not make the grace endless.
             if (step.isPresent() && step.get().isAfter(change) && step.get().isBefore(moment.plus(grace))) {
                 change = step.get();
             }
         }
-        return new OperatorState(stack, pods, firstUnready(host, stack), change, moment.isBefore(change.plus(grace)));
+        boolean settling = moment.isBefore(change.plus(grace));
+        return new OperatorState(stack, pods, firstUnready(host, stack), change, settling, unloading.isPresent() && !settling);
+    }
+
+    private static Optional<OperatorPod> driverPodAtInit(HostRoot host, List<OperatorPod> pods) throws IOException {
+        Optional<OperatorPod> driver = pods.stream().filter(pod -> pod.role() == Role.DRIVER).findFirst();
+        return driver.isPresent() && host.list(driver.get().folder().path()).equals(List.of(DRIVER_INIT_CONTAINER)) ? driver : Optional.empty();
     }
 
     private static Stack stack(List<OperatorPod> pods, OperatorLabels labels) {

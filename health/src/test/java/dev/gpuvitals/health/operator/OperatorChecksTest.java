@@ -105,6 +105,23 @@ class OperatorChecksTest {
     }
 
     @Test
+    void aDriverPodThatKeepsFailingToUnloadEarnsOneGrace() {
+        String pod = SimulatedOperator.podFolder(SimulatedOperator.DRIVER);
+        files.empty(pod);
+        host.operator().log(SimulatedOperator.DRIVER, "k8s-driver-manager", 7, node.now, "module nvidia is in use");
+        files.touch(pod, node.now);
+        files.empty(OperatorState.DRIVER_CONTAINER_ROOT);
+        files.remove(OperatorState.DRIVER_CONTAINER_READY);
+        assertThat(node.findings()).isEmpty();
+
+        node.advance(Duration.ofMinutes(26));
+        files.touch(SimulatedOperator.podFolder(SimulatedOperator.VALIDATOR), node.now);
+        files.touch(Stage.FOLDER, node.now);
+        node.labels.put("nvidia.com/gpu.deploy.device-plugin", "paused-for-driver-upgrade");
+        assertThat(node.only(Reason.DRIVER_MOUNT_STALE, Severity.CRITICAL).evidence()).contains("module nvidia is in use");
+    }
+
+    @Test
     void aFileFromTheFutureEarnsNoGrace() {
         host.operator().stallAt(Stage.TOOLKIT);
         files.touch(Stage.FOLDER, node.now.plus(Duration.ofDays(30)));
