@@ -41,7 +41,7 @@ record LogLine(String prefix, String message, boolean fromKernel, String host) {
 
     /** After the time comes nothing, or up to three words, such as a zone and a host, and the kernel's tag. */
     private static final Pattern AFTER_STAMP = Pattern.compile(
-            "[\\s:]*+(?:(?:([^\\s:]++)\\s++){0,3}kernel(?:\\[\\d*\\])?:?(?:\\s++-){0,3})?[\\s:]*+(?:message repeated \\d+ times: \\[\\s*)?");
+            "[\\s:]*+(?:(?:(\\S++)(?<!:)\\s++){0,3}kernel(?:\\[\\d*\\])?:?(?:\\s++-){0,3})?[\\s:]*+(?:message repeated \\d+ times: \\[\\s*)?");
 
     /** With no time: a quote mark, a facility, grep's file and line, the kernel's tag, or a field of an export. */
     private static final Pattern UNSTAMPED = Pattern.compile(
