@@ -43,9 +43,15 @@ final class ReportText {
                 .map(cause -> cause.reason().label())
                 .distinct()
                 .collect(Collectors.joining(", "));
+        boolean sawAll = report.checks().stream().noneMatch(check -> check.result() == CheckSummary.Result.UNKNOWN);
         switch (report.status()) {
             case UNHEALTHY -> terminal.line(Colour.RED, word, ": " + named + ". Take this node out of service.");
-            case DEGRADED -> terminal.line(Colour.YELLOW, word, ": " + named + ". This node can stay in service.");
+            case DEGRADED ->
+                terminal.line(
+                        Colour.YELLOW,
+                        word,
+                        ": " + named + ". "
+                                + (sawAll ? "This node can stay in service." : "Not everything could be checked."));
             case UNKNOWN ->
                 terminal.line(Colour.YELLOW, word, ": no fault was found, but not everything could be checked.");
             case HEALTHY ->

@@ -82,7 +82,9 @@ class DoctorCommandTest {
     @Test
     void aRecordOverAnHourOldIsAWarningUnlessTheBusAgrees() {
         host.kmsg("NVRM: Xid (PCI:0000:ca:00): 119, timeout", Instant.now().minus(Duration.ofHours(2)));
-        assertThat(doctor("--offline").out()).startsWith("DEGRADED: GpuXidError");
+        assertThat(doctor("--offline").out()).startsWith("DEGRADED: GpuXidError. This node can stay in service.");
+        host.files().write("/etc/containerd/config.toml", "#".repeat(300_000));
+        assertThat(doctor("--offline").out()).startsWith("DEGRADED: GpuXidError. Not everything could be checked.");
         host.pci().dropOffBus(host.gpus().get(2));
         assertThat(doctor("--offline").out())
                 .startsWith("UNHEALTHY: GpuFallenOffBus.")

@@ -70,6 +70,8 @@ public record Examiner(HostRoot host, HealthSettings settings, Snapshot journal)
         Map<String, Outcome> outcomes = runChecks(setup, setup.observe(now, seen, cluster, logged));
         outcomes.replaceAll(
                 (name, outcome) -> filesCannotSay(name, outcome) ? recorded.getOrDefault(name, outcome) : outcome);
+        Map<String, List<Finding>> standing = boot.adopt(journal).standing();
+        outcomes.replaceAll((name, outcome) -> orWhatStands(outcome, standing.getOrDefault(name, List.of())));
         outcomes.forEach((name, outcome) -> health.state(name).accept(outcome, boot.start()));
         health.settle(boot.start());
         Snapshot judged = new Snapshot(
@@ -80,6 +82,11 @@ public record Examiner(HostRoot host, HealthSettings settings, Snapshot journal)
                 Map.of(),
                 List.of());
         return new Examination(health.report(seen), records, judged, outcomes);
+    }
+
+    /** As in the agent, a finding stands while its check cannot see. One look cannot prove a hung driver. */
+    private static Outcome orWhatStands(Outcome outcome, List<Finding> standing) {
+        return outcome instanceof Outcome.Unknown && !standing.isEmpty() ? new Outcome.Failed(standing) : outcome;
     }
 
     /** A copy of the kernel log is readable even if the original was not. */

@@ -24,7 +24,9 @@ record LiveEvidence(List<Finding> polled, Set<PciAddress> roster, Telemetry tele
         }
         boolean vanished =
                 logged.reason() == Reason.GPU_FALLEN_OFF_BUS && !roster.isEmpty() && !roster.contains(device);
+        boolean hung = logged.reason() == Reason.GPU_XID_ERROR && telemetry.state() == Telemetry.State.DRIVER_HUNG;
         return vanished
+                || hung
                 || polled.stream().anyMatch(finding -> device.equals(finding.pci()) && agrees(finding, logged))
                 || telemetry.gpus().stream().anyMatch(gpu -> device.equals(gpu.pci()) && agrees(gpu, logged));
     }

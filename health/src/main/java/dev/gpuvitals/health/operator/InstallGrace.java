@@ -25,9 +25,9 @@ public final class InstallGrace {
             stepSeen = node.now();
         }
         OperatorState operator = node.get(OperatorState.FACT);
- if (!step.isEmpty() && !operator.blocked() && node.now().isBefore(stepSeen.plus(grace))) {
+        if (!step.isEmpty() && !operator.blocked() && node.now().isBefore(stepSeen.plus(grace))) {
             return Optional.of("the GPU Operator is changing this node (" + step + ")");
- }
+        }
         Instant until = operator.lastChange().plus(grace).truncatedTo(ChronoUnit.SECONDS);
         return operator.settling()
                 ? Optional.of(

@@ -22,7 +22,12 @@ import java.util.Optional;
  * @param blocked whether the driver pod has spent the whole grace in its init container
  */
 public record OperatorState(
-        Stack stack, List<OperatorPod> pods, Optional<Stage> firstUnready, Instant lastChange, boolean settling, boolean blocked) {
+        Stack stack,
+        List<OperatorPod> pods,
+        Optional<Stage> firstUnready,
+        Instant lastChange,
+        boolean settling,
+        boolean blocked) {
 
     public static final Fact<OperatorState> FACT = OperatorState::read;
 
@@ -90,12 +95,16 @@ public record OperatorState(
             }
         }
         boolean settling = moment.isBefore(change.plus(grace));
-        return new OperatorState(stack, pods, firstUnready(host, stack), change, settling, unloading.isPresent() && !settling);
+        return new OperatorState(
+                stack, pods, firstUnready(host, stack), change, settling, unloading.isPresent() && !settling);
     }
 
     private static Optional<OperatorPod> driverPodAtInit(HostRoot host, List<OperatorPod> pods) throws IOException {
-        Optional<OperatorPod> driver = pods.stream().filter(pod -> pod.role() == Role.DRIVER).findFirst();
-        return driver.isPresent() && host.list(driver.get().folder().path()).equals(List.of(DRIVER_INIT_CONTAINER)) ? driver : Optional.empty();
+        Optional<OperatorPod> driver =
+                pods.stream().filter(pod -> pod.role() == Role.DRIVER).findFirst();
+        return driver.isPresent() && host.list(driver.get().folder().path()).equals(List.of(DRIVER_INIT_CONTAINER))
+                ? driver
+                : Optional.empty();
     }
 
     private static Stack stack(List<OperatorPod> pods, OperatorLabels labels) {

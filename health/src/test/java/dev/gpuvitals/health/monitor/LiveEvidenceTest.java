@@ -4,12 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuvitals.health.check.ClusterFacts;
 import dev.gpuvitals.health.check.Telemetry;
+import dev.gpuvitals.health.driver.DriverChecks;
 import dev.gpuvitals.health.gpu.GpuChecks;
 import dev.gpuvitals.health.host.HostRoot;
+import dev.gpuvitals.health.journal.Journal;
 import dev.gpuvitals.health.journal.Snapshot;
+import dev.gpuvitals.health.model.Condition;
+import dev.gpuvitals.health.model.ConditionType;
 import dev.gpuvitals.health.model.PciAddress;
 import dev.gpuvitals.health.model.Verdict;
 import dev.gpuvitals.health.simulated.SimulatedHost;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -33,6 +38,7 @@ class LiveEvidenceTest {
 
     SimulatedHost host;
     Path stateDir;
+    Snapshot journal = Snapshot.EMPTY;
 
     @BeforeEach
     void layOut(@TempDir Path folder) {
@@ -84,12 +90,37 @@ class LiveEvidenceTest {
         assertThat(verdict(Telemetry.OFF)).isEqualTo(Verdict.UNHEALTHY);
     }
 
+    @Test
+    void aFirmwareTimeOutStandsWhileTheDriverHangs() throws InterruptedException {
+        log("NVRM: Xid (PCI:0000:ca:00): 119, Timeout waiting for RPC from GSP!");
+        assertThat(verdict(sampled(host.gpus(), 0))).isEqualTo(Verdict.DEGRADED);
+        assertThat(verdict(hung(Duration.ofSeconds(10)))).isEqualTo(Verdict.UNHEALTHY);
+    }
+
+    @Test
+    void doctorKeepsWhatTheAgentFoundWhileItCannotSeeForItself() throws IOException, InterruptedException {
+        RunningMonitor.Plan plan = RunningMonitor.plan(host.root(), stateDir);
+        plan.checks = roster -> DriverChecks.all();
+        plan.telemetry = () -> hung(Duration.ofMinutes(5));
+        try (RunningMonitor running = plan.start()) {
+            running.awaitStatus(ConditionType.DRIVER, Condition.Status.TRUE);
+        }
+        assertThat(verdict(hung(Duration.ofSeconds(10)))).isEqualTo(Verdict.UNKNOWN);
+        journal = Journal.read(stateDir);
+        assertThat(verdict(hung(Duration.ofSeconds(10)))).isEqualTo(Verdict.UNHEALTHY);
+        assertThat(verdict(sampled(host.gpus(), 0))).isEqualTo(Verdict.HEALTHY);
+    }
+
+    private static Telemetry hung(Duration lasted) {
+        return new Telemetry(Telemetry.State.DRIVER_HUNG, "no call returns", lasted, List.of());
+    }
+
     private void log(String record) {
         host.kmsg(record, Instant.now().minus(Duration.ofDays(2)));
     }
 
     private Verdict verdict(Telemetry telemetry) throws InterruptedException {
-        return new Examiner(new HostRoot(host.root()), NO_RUNTIME, Snapshot.EMPTY)
+        return new Examiner(new HostRoot(host.root()), NO_RUNTIME, journal)
                 .live(() -> telemetry, ClusterFacts.NONE)
                 .report()
                 .status();

@@ -118,7 +118,8 @@ class OperatorChecksTest {
         files.touch(SimulatedOperator.podFolder(SimulatedOperator.VALIDATOR), node.now);
         files.touch(Stage.FOLDER, node.now);
         node.labels.put("nvidia.com/gpu.deploy.device-plugin", "paused-for-driver-upgrade");
-        assertThat(node.only(Reason.DRIVER_MOUNT_STALE, Severity.CRITICAL).evidence()).contains("module nvidia is in use");
+        assertThat(node.only(Reason.DRIVER_MOUNT_STALE, Severity.CRITICAL).evidence())
+                .contains("module nvidia is in use");
     }
 
     @Test
