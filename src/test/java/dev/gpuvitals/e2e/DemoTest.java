@@ -50,9 +50,10 @@ class DemoTest {
             assertThat(Web.page(agent.port(), "/api/v1/incidents/" + id + "/recording.csv"))
                     .startsWith("time,offset_ms,gpu,field,value\n");
             assertThat(agent.get("/api/v1/incidents/0").statusCode()).isEqualTo(404);
-            assertThat(Agent.run("incidents", "show", id, "--state-dir=" + folder)
+            // The source may report the Xid before the kernel log does, whose line is saved a little later.
+            agent.eventually(() -> assertThat(Agent.run("incidents", "show", id, "--state-dir=" + folder)
                             .orFail())
-                    .contains("GpuMemoryError", "Xid (PCI:", "█", "Throttled by");
+                    .contains("GpuMemoryError", "Xid (PCI:", "█", "Throttled by"));
         }
     }
 
