@@ -85,7 +85,8 @@ final class SocketCheck implements Check, AutoCloseable {
             case TIMED_OUT ->
                 "Look for a full disk, stalled I/O or a stopped process, and read " + logs
                         + ". If it stays hung, restart it.";
-            case NO_SOCKET, REFUSED, NOT_READY -> "Read " + logs + " for why it is down, then start it.";
+            case NO_SOCKET, REFUSED, NOT_READY ->
+                "Read " + logs + " for why it does not serve, fix that and restart it.";
         };
         return Finding.of(
                 Reason.RUNTIME_UNREACHABLE,
