@@ -1,5 +1,7 @@
 package dev.gpuvitals.health.kube;
 
+import static dev.gpuvitals.health.kube.KubeconfigFile.entries;
+
 import io.fabric8.kubernetes.api.model.AuthInfo;
 import io.fabric8.kubernetes.api.model.NamedAuthInfo;
 import io.fabric8.kubernetes.api.model.NamedContext;
@@ -10,12 +12,8 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** Where the API server is and how to log in. It is read from disk each time, because credentials rotate. */
 sealed interface Account {
@@ -43,9 +41,6 @@ sealed interface Account {
 
     /** The current context of a kubeconfig. */
     record Kubeconfig(Path file) implements Account {
-        private static final int MAX_BYTES = 1 << 20;
-        private static final Pattern LINE = Pattern.compile("line:? (\\d+), column");
-
         @Override
         public String name() {
             return "kubeconfig " + file;
@@ -53,7 +48,7 @@ sealed interface Account {
 
         @Override
         public Config load() throws IOException {
-            io.fabric8.kubernetes.api.model.Config parsed = parse();
+            io.fabric8.kubernetes.api.model.Config parsed = KubeconfigFile.read(file);
             // Without a context or a server, fabric8 would fall back to kubernetes.default.svc.
             NamedContext context = entries(parsed.getContexts()).stream()
                     .filter(named -> named.getContext() != null)
@@ -79,25 +74,9 @@ sealed interface Account {
             ClientCertificate.separate(config);
             Optional<String> tokenFile = user(parsed, context).map(AuthInfo::getTokenFile);
             if (tokenFile.isPresent()) {
-                config.setOauthTokenProvider(new TokenFile(readable(file.resolveSibling(tokenFile.get()))));
+                config.setOauthTokenProvider(new TokenFile(readable(Path.of(tokenFile.get()))));
             }
             return config;
-        }
-
-        private io.fabric8.kubernetes.api.model.Config parse() throws IOException {
-            if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
-                throw new IOException(Files.exists(file) ? "not a readable file" : "no such file");
-            }
-            if (Files.size(file) > MAX_BYTES) {
-                throw new IOException("larger than 1 MiB");
-            }
-            try {
-                return Objects.requireNonNull(KubeConfigUtils.parseConfig(file.toFile()));
-            } catch (RuntimeException | StackOverflowError e) {
-                // The parser's message quotes the file, which holds secrets. Only its line number is passed on.
-                Matcher line = LINE.matcher(String.valueOf(e.getMessage()));
-                throw new IOException(line.find() ? "bad YAML near line " + line.group(1) : "not a kubeconfig");
-            }
         }
 
         private static Optional<AuthInfo> user(io.fabric8.kubernetes.api.model.Config parsed, NamedContext context)
@@ -111,12 +90,6 @@ sealed interface Account {
                     .findFirst()
                     .orElseThrow(() -> new IOException("the current context names a user that is not listed"));
             return Optional.ofNullable(user.getUser());
-        }
-
-        private static <T> List<T> entries(@Nullable List<T> list) {
-            return list == null
-                    ? List.of()
-                    : list.stream().filter(Objects::nonNull).toList();
         }
     }
 

@@ -73,6 +73,21 @@ class KubeAccessTest {
         assertThat(config.getClientKeyAlgo()).isEqualTo("EC");
     }
 
+    @Test
+    void aPluginBesideTheFileGivesTheTokenAndExtensionsAreIgnored() throws IOException {
+        Path plugin = Files.writeString(folder.resolve("login"), """
+                #!/bin/sh
+                echo '{"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": {"token": "fresh"}}'
+                """);
+        assertThat(plugin.toFile().setExecutable(true)).isTrue();
+        Path file = Files.writeString(
+                folder.resolve("config"),
+                GOOD.replace("token: hunter2", "exec: {apiVersion: client.authentication.k8s.io/v1, command: ./login}")
+                        .replace("{server", "{extensions: [{name: x, extension: {kind: Other}}], unknown: 1, server"));
+
+        assertThat(new Account.Kubeconfig(file).load().getAutoOAuthToken()).isEqualTo("fresh");
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             current-context: here | current-context: gone     | current-context names none of its contexts
