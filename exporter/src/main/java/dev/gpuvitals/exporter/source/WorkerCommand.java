@@ -35,6 +35,9 @@ final class WorkerCommand {
             // Hands back what the compiler and DCGM's start-up freed. Java has it from 17.0.9.
             "-XX:+IgnoreUnrecognizedVMOptions",
             "-XX:TrimNativeHeapInterval=20000",
+            // At its fixed address the JDK's class archive is shared with the agent; moved, it is a copy of 10 MiB.
+            "-XX:+UnlockDiagnosticVMOptions",
+            "-XX:ArchiveRelocationMode=0",
             "-XX:+DisableAttachMechanism",
             "-XX:+ExitOnOutOfMemoryError",
             // Embedded DCGM works on its caller's stack, and overruns 256 KB.
