@@ -39,8 +39,7 @@ class HttpDrillTest {
                 List<String> nuisances = List.of(
                         (SCRAPE + "\r\n").repeat(100),
                         "GET /api/v1/status HTTP/1.1\r\nHost: node\r\n\r\n".repeat(100),
-                        SCRAPE + "X-Unfinished: " + "x".repeat(7_000),
-                        SCRAPE + "X-Unfinished: " + "x".repeat(31_000));
+                        SCRAPE + "X-Unfinished: " + "x".repeat(16_000));
                 for (String request : nuisances) {
                     connect(agent, 900, request);
                     sentry.expect(node.logFault());

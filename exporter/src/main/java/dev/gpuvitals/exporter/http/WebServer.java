@@ -30,7 +30,9 @@ import org.xnio.channels.AcceptingChannel;
  * parts because its builder fixes TLS at the start, while a web config may change it for the next connection.
  */
 public final class WebServer implements AutoCloseable {
-    private static final int MAX_HEADER_BYTES = 32 << 10;
+    /** Each of the 1,024 connections can hold this much on the heap while its request is unfinished. */
+    private static final int MAX_HEADER_BYTES = 16 << 10;
+
     private static final long MAX_BODY_BYTES = 64 << 10;
     private static final int MAX_HEADERS_OR_PARAMETERS = 100;
 
