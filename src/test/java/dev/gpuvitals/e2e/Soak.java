@@ -24,7 +24,10 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class Soak {
     private static final Duration LENGTH = Duration.ofMinutes(Long.getLong("soak.minutes", 30));
-    private static final Duration REST = Duration.ofSeconds(8);
+
+    /** A GPU is lost every eighth cycle. Within two minutes of its return, that would be flapping, and clear late. */
+    private static final Duration REST = Duration.ofSeconds(14);
+
     private static final int SAMPLES = 15;
     private static final List<String> WORKER_FAULTS = List.of("fault segfault", "fault garbage", "stalled");
     private static final List<Fault> API_FAULTS = List.of(Fault.DOWN, Fault.FORBIDDEN, Fault.THROTTLED, Fault.SILENT);
