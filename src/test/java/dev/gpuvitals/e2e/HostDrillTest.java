@@ -78,9 +78,10 @@ class HostDrillTest {
 
             agent.eventually(() -> assertThat(history.everTrue()).contains("GpuUnhealthy"));
             agent.eventually(() -> assertThat(events(cluster, name)).contains("GpuFallenOffBus"));
-            Footprint after = Footprint.of(agent.process().handle());
+            // The recorder and the scrapes hold memory for a moment.
+            agent.eventually(() -> assertThat(Footprint.of(agent.process().handle()).liveKib() - before.liveKib())
+                    .isLessThan(3000));
             long lines = agent.log().lines().count() - linesBefore;
-            assertThat(after.liveKib() - before.liveKib()).isLessThan(3000);
             assertThat(lines).isLessThan(50);
             assertThat(events(cluster, name)).hasSizeLessThan(40);
             assertThat(history.everTrue()).containsExactlyInAnyOrder("Ready", "GpuUnhealthy", "GpuFabricUnhealthy");
@@ -93,7 +94,7 @@ class HostDrillTest {
                                     events(cluster, name).size(),
                                     history.of("GpuUnhealthy").size(),
                                     before,
-                                    after));
+                                    Footprint.of(agent.process().handle())));
         }
     }
 
