@@ -79,8 +79,9 @@ class HostDrillTest {
             agent.eventually(() -> assertThat(history.everTrue()).contains("GpuUnhealthy"));
             agent.eventually(() -> assertThat(events(cluster, name)).contains("GpuFallenOffBus"));
             // The recorder and the scrapes hold memory for a moment.
-            agent.eventually(() -> assertThat(Footprint.of(agent.process().handle()).liveKib() - before.liveKib())
-                    .isLessThan(3000));
+            agent.eventually(
+                    () -> assertThat(Footprint.of(agent.process().handle()).liveKib() - before.liveKib())
+                            .isLessThan(3000));
             long lines = agent.log().lines().count() - linesBefore;
             assertThat(lines).isLessThan(50);
             assertThat(events(cluster, name)).hasSizeLessThan(40);
