@@ -13,7 +13,7 @@ public final class Producer {
     private static final long PAUSE_NANOS = 200_000;
 
     /** After a stall it catches up by this many batches between pauses, rather than in one burst. */
-    private static final int BURST = 48;
+    private static final int BURST = 24;
 
     private Producer() {}
 

@@ -14,10 +14,10 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Hands each batch to every consumer. A producer never waits: when the ring is full, the batch is dropped and counted. */
+/** Hands each batch to every consumer. A producer never waits for one: when the ring is full, the batch is dropped and counted. */
 public final class SampleRing implements AutoCloseable {
-    /** Over two ticks of the largest page, 25,000 series. */
-    public static final int DEFAULT_SLOTS = 256;
+    /** At ten million samples a second, this rides out a consumer that is off the CPU for 40 ms. It is 11 MiB when full. */
+    public static final int DEFAULT_SLOTS = 2048;
 
     private static final Logger LOG = LoggerFactory.getLogger(SampleRing.class);
 
@@ -26,9 +26,12 @@ public final class SampleRing implements AutoCloseable {
     private final AtomicLong accepted = new AtomicLong();
     private final AtomicLong dropped = new AtomicLong();
 
+    /** The first sequence whose slot still owns its batch. Guarded by this. */
+    private long oldestOwner;
+
     /** Starts a thread for each consumer, named by its key. */
     public SampleRing(int slots, Map<String, BatchConsumer> consumers) {
-        ring = RingBuffer.createMultiProducer(Slot::new, slots, new BlockingWaitStrategy());
+        ring = RingBuffer.createSingleProducer(Slot::new, slots, new BlockingWaitStrategy());
         consumers.forEach((name, consumer) -> {
             Guarded guarded = new Guarded(name, consumer);
             BatchEventProcessor<Slot> processor = new BatchEventProcessorBuilder()
@@ -42,7 +45,7 @@ public final class SampleRing implements AutoCloseable {
     }
 
     /** Copies the batch into the ring. Any thread may call it. */
-    public void publish(Inventory inventory, SampleBatch batch, long nanos) {
+    public synchronized void publish(Inventory inventory, SampleBatch batch, long nanos) {
         long sequence;
         try {
             sequence = ring.tryNext();
@@ -50,17 +53,24 @@ public final class SampleRing implements AutoCloseable {
             dropped.addAndGet(batch.size());
             return;
         }
+        SampleBatch copy = spareBatch();
+        copy.copyFrom(batch);
         Slot slot = ring.get(sequence);
         slot.inventory = inventory;
         slot.nanos = nanos;
-        slot.batch.copyFrom(batch);
+        slot.batch = copy;
         ring.publish(sequence);
         accepted.addAndGet(batch.size());
     }
 
+    /** Reuses one that every consumer has read, so there are only as many as the longest backlog needed. */
+    private SampleBatch spareBatch() {
+        return oldestOwner <= ring.getMinimumGatingSequence() ? ring.get(oldestOwner++).batch : new SampleBatch();
+    }
+
     /** How many batches some consumer has yet to read. */
     public long backlog() {
-        return ring.getBufferSize() - ring.remainingCapacity();
+        return ring.getCursor() - ring.getMinimumGatingSequence();
     }
 
     public long samplesAccepted() {
@@ -77,7 +87,9 @@ public final class SampleRing implements AutoCloseable {
     }
 
     private static final class Slot {
-        final SampleBatch batch = new SampleBatch();
+        private static final SampleBatch UNUSED = new SampleBatch();
+
+        SampleBatch batch = UNUSED;
         Inventory inventory = Inventory.EMPTY;
         long nanos;
     }

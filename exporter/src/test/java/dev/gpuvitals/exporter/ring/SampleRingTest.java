@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 
 class SampleRingTest {
@@ -30,6 +31,19 @@ class SampleRingTest {
             await().until(() -> ring.backlog() == 0);
             ring.publish(Inventory.EMPTY, Samples.whole(0, 1, 99), 0);
             await().untilAsserted(() -> assertThat(seen).containsExactly(0L, 1L, 2L, 3L, 99L));
+        }
+    }
+
+    @Test
+    void aBatchIsNeverRecycledBeforeItIsRead() {
+        AtomicLong read = new AtomicLong();
+        BatchConsumer checker = (inventory, batch, nanos) -> read.addAndGet(batch.bits(0) == nanos ? 1 : 1L << 32);
+        try (SampleRing ring = new SampleRing(8, Map.of("checker", checker, "idle", (inventory, batch, nanos) -> {}))) {
+            for (long value = 0; ring.samplesAccepted() < 2000; value++) {
+                ring.publish(Inventory.EMPTY, Samples.whole(0, 1, value), value);
+            }
+            await().until(() -> ring.backlog() == 0);
+            assertThat(read).hasValue(2000);
         }
     }
 
