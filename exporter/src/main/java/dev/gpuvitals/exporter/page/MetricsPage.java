@@ -6,6 +6,8 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.WritableByteChannel;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
@@ -22,10 +24,12 @@ public final class MetricsPage {
     private final Consumer<TextEncoder> content;
     private final LongSupplier version;
     private final LongSupplier nanoClock;
-    private final TextEncoder encoder = new TextEncoder();
-    private final SharedBuffers buffers = new SharedBuffers();
+    private final SharedBuffers plainBuffers = new SharedBuffers(28 << 20);
+    private final SharedBuffers gzipBuffers = new SharedBuffers(4 << 20);
     private Optional<SharedBuffers.Buffer> plain = Optional.empty();
     private Optional<SharedBuffers.Buffer> gzipped = Optional.empty();
+    private final TextEncoder encoder =
+            new TextEncoder(chunk -> plain.orElseThrow().append(chunk));
     private boolean rendered;
     private long renderedVersion;
     private long renderedAt;
@@ -45,41 +49,39 @@ public final class MetricsPage {
             renderedVersion = current;
             renderedAt = now;
         }
-        if (gzip && gzipped.isEmpty()) {
-            gzipped = buffers.copyOf(compress(encoder.text()));
-        } else if (!gzip && plain.isEmpty()) {
-            plain = buffers.copyOf(encoder.text());
+        if (gzip && gzipped.isEmpty() && plain.isPresent()) {
+            gzipped = gzipBuffers.take();
+            gzipped.ifPresent(
+                    buffer -> buffer.append(compress(plain.orElseThrow().content())));
         }
-        return (gzip ? gzipped : plain).map(buffer -> new Lease(buffer.hold().bytes, buffer::release));
+        return (gzip ? gzipped : plain).map(buffer -> new Lease(buffer.hold().content(), buffer::release));
     }
 
     private void render() {
         rendered = false;
         plain.ifPresent(SharedBuffers.Buffer::release);
         gzipped.ifPresent(SharedBuffers.Buffer::release);
-        plain = Optional.empty();
         gzipped = Optional.empty();
-        encoder.reset();
-        content.accept(encoder);
-        rendered = true;
+        plain = plainBuffers.take();
+        if (plain.isPresent()) {
+            encoder.reset();
+            content.accept(encoder);
+            encoder.flush();
+            rendered = true;
+        }
     }
 
-    @SuppressWarnings("ByteBufferBackingArray") // The encoder's text starts at the start of its array.
     private static ByteBuffer compress(ByteBuffer text) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream(text.remaining() / 10);
-        try (OutputStream out = new FastGzip(bytes)) {
-            out.write(text.array(), 0, text.remaining());
+        try (WritableByteChannel out = Channels.newChannel(new FastGzip(bytes))) {
+            out.write(text);
         } catch (IOException impossibleInMemory) {
             throw new UncheckedIOException(impossibleInMemory);
         }
         return ByteBuffer.wrap(bytes.toByteArray());
     }
 
-    /**
-     * The page, unchanged until {@code release} is run, which must happen once.
-     *
-     * @param bytes shared, so read a duplicate
-     */
+    /** The page, unchanged until {@code release} is run, which must happen once. */
     public record Lease(ByteBuffer bytes, Runnable release) {}
 
     private static final class FastGzip extends GZIPOutputStream {

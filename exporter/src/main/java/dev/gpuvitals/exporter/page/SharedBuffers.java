@@ -2,49 +2,63 @@ package dev.gpuvitals.exporter.page;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Direct buffers that are reused once their last reader is done. Its owner guards it; any thread may release one. */
 final class SharedBuffers {
-    /** Slow readers pin old pages, and this bounds what they can cost. */
-    private static final long BUDGET_BYTES = 32 << 20;
-
-    /** The plain and the gzipped page, old and new, are allowed whatever their size. */
-    private static final int ALWAYS_ALLOWED = 4;
+    /** An old page and a new one are allowed whatever their size. */
+    private static final int ALWAYS_ALLOWED = 2;
 
     private final List<Buffer> buffers = new ArrayList<>();
+    private final long budgetBytes;
 
-    /** A copy of the content, held once; empty if slow readers have used up the budget. */
-    Optional<Buffer> copyOf(ByteBuffer content) {
-        int size = content.remaining();
-        Buffer buffer = buffers.stream()
-                .filter(each -> each.isFree() && each.bytes.capacity() >= size)
-                .min(Comparator.comparingInt(each -> each.bytes.capacity()))
-                .orElse(null);
-        if (buffer == null) {
-            buffers.removeIf(Buffer::isFree);
-            long held =
-                    buffers.stream().mapToLong(each -> each.bytes.capacity()).sum();
-            if (buffers.size() >= ALWAYS_ALLOWED && held + size > BUDGET_BYTES) {
-                return Optional.empty();
-            }
-            buffer = new Buffer(size + size / 8);
-            buffers.add(buffer);
-        }
-        buffer.bytes.clear().put(content).flip();
-        return Optional.of(buffer.hold());
+    /** Slow readers pin old pages, and the budget bounds what they can cost. */
+    SharedBuffers(long budgetBytes) {
+        this.budgetBytes = budgetBytes;
     }
 
-    /** Nobody moves its position: readers duplicate it. */
+    /** An empty buffer, held once; none if slow readers have used up the budget. */
+    Optional<Buffer> take() {
+        long held = 0;
+        int largest = 0;
+        for (Buffer buffer : buffers) {
+            if (buffer.holders.get() == 0) {
+                buffers.removeIf(other -> other != buffer && other.holders.get() == 0);
+                buffer.bytes.clear();
+                return Optional.of(buffer.hold());
+            }
+            held += buffer.bytes.capacity();
+            largest = Math.max(largest, buffer.bytes.capacity());
+        }
+        if (buffers.size() >= ALWAYS_ALLOWED && held + largest > budgetBytes) {
+            return Optional.empty();
+        }
+        Buffer fresh = new Buffer(largest);
+        buffers.add(fresh);
+        return Optional.of(fresh.hold());
+    }
+
+    /** It is written once, and then only read. */
     static final class Buffer {
-        final ByteBuffer bytes;
         private final AtomicInteger holders = new AtomicInteger();
+        private ByteBuffer bytes;
 
         private Buffer(int capacity) {
             bytes = ByteBuffer.allocateDirect(capacity);
+        }
+
+        void append(ByteBuffer chunk) {
+            if (chunk.remaining() > bytes.remaining()) {
+                int capacity = bytes.position() + Math.max(chunk.remaining(), bytes.capacity() / 2);
+                bytes = ByteBuffer.allocateDirect(capacity).put(bytes.flip());
+            }
+            bytes.put(chunk);
+        }
+
+        ByteBuffer content() {
+            return bytes.slice(0, bytes.position());
         }
 
         Buffer hold() {
@@ -54,10 +68,6 @@ final class SharedBuffers {
 
         void release() {
             holders.decrementAndGet();
-        }
-
-        private boolean isFree() {
-            return holders.get() == 0;
         }
     }
 }

@@ -3,10 +3,9 @@ package dev.gpuvitals.exporter.text;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.function.Consumer;
 
-/** Writes series as text into an array that it reuses. A family with no series leaves no trace. One thread at a time. */
+/** Writes series as text, in chunks that stay in the processor's cache. A family with no series leaves no trace. One thread at a time. */
 public final class TextEncoder implements SeriesSink {
     private static final int MAX_NUMBER_BYTES = 32;
     private static final int MILLION = 1_000_000;
@@ -18,11 +17,18 @@ public final class TextEncoder implements SeriesSink {
 
     private static final double LARGEST_FIXED = 9e12;
 
-    private byte[] bytes = new byte[16 << 10];
+    private final Consumer<ByteBuffer> out;
+    private byte[] bytes = new byte[32 << 10];
     private int size;
+    private int flushed;
     private byte[] lastHeader = NO_HEADER;
     private int limit = Integer.MAX_VALUE;
     private boolean overflowed;
+
+    /** Each chunk is valid until {@code out} returns. */
+    public TextEncoder(Consumer<ByteBuffer> out) {
+        this.out = out;
+    }
 
     /** Takes what a writer gives while the text is under a size, and tells whether all of it fitted. */
     public boolean writeUpTo(int maxBytes, Consumer<SeriesSink> writer) {
@@ -38,16 +44,15 @@ public final class TextEncoder implements SeriesSink {
 
     public void reset() {
         size = 0;
+        flushed = 0;
         lastHeader = NO_HEADER;
     }
 
-    public int size() {
-        return size;
-    }
-
-    /** The text so far, valid until the next write. */
-    public ByteBuffer text() {
-        return ByteBuffer.wrap(bytes, 0, size);
+    /** Hands on what it still holds. */
+    public void flush() {
+        out.accept(ByteBuffer.wrap(bytes, 0, size));
+        flushed += size;
+        size = 0;
     }
 
     /** Adds text that is already in the format. */
@@ -88,7 +93,7 @@ public final class TextEncoder implements SeriesSink {
     }
 
     private boolean begin(Family family, Labels entity, Labels extra) {
-        if (size >= limit) {
+        if (flushed + size >= limit) {
             overflowed = true;
             return false;
         }
@@ -141,7 +146,8 @@ public final class TextEncoder implements SeriesSink {
 
     private void reserve(int count) {
         if (size + count > bytes.length) {
-            bytes = Arrays.copyOf(bytes, size + count + bytes.length / 4);
+            flush();
+            bytes = count > bytes.length ? new byte[count] : bytes;
         }
     }
 }

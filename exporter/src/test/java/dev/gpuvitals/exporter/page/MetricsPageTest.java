@@ -9,6 +9,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 
@@ -56,9 +57,16 @@ class MetricsPageTest {
     }
 
     @Test
-    void theGzippedPageIsTheSame() throws IOException {
-        byte[] gzipped = bytesOf(page.lease(true).orElseThrow());
-        assertThat(new GZIPInputStream(new ByteArrayInputStream(gzipped))).hasContent("first");
+    void aPageOfManyChunksComesOutWholeInBothForms() throws IOException {
+        List<String> lines =
+                IntStream.range(0, 50_000).mapToObj(line -> line + "\n").toList();
+        MetricsPage large =
+                new MetricsPage(text -> lines.forEach(line -> text.append(line.getBytes(UTF_8))), () -> 0, () -> 0);
+        byte[] expected = String.join("", lines).getBytes(UTF_8);
+        assertThat(bytesOf(large.lease(false).orElseThrow())).isEqualTo(expected);
+        assertThat(new GZIPInputStream(
+                        new ByteArrayInputStream(bytesOf(large.lease(true).orElseThrow()))))
+                .hasBinaryContent(expected);
     }
 
     private String scrape() {

@@ -9,8 +9,10 @@ public final class Pages {
     private Pages() {}
 
     public static String render(Consumer<TextEncoder> series) {
-        TextEncoder encoder = new TextEncoder();
+        StringBuilder page = new StringBuilder();
+        TextEncoder encoder = new TextEncoder(chunk -> page.append(UTF_8.decode(chunk)));
         series.accept(encoder);
-        return UTF_8.decode(encoder.text()).toString();
+        encoder.flush();
+        return page.toString();
     }
 }
