@@ -37,7 +37,8 @@ class LatencyBenchmark implements Watcher<Node> {
                 System.getProperty("gpuvitals.home", TestServers.checkout().toString()), "bin/gpu-vitals");
         double[] millis = new double[ROUNDS];
         Random pauses = new Random(1);
-        try (Watch watch = cluster.admin().nodes().withName(node).watch(this);
+        String version = cluster.admin().nodes().list().getMetadata().getResourceVersion();
+        try (Watch watch = cluster.admin().nodes().withName(node).withResourceVersion(version).watch(this);
                 ChildProcess agent = ChildProcess.start(
                         launcher,
                         "--source=none",
@@ -53,10 +54,10 @@ class LatencyBenchmark implements Watcher<Node> {
                 Thread.sleep(1500 + pauses.nextInt(500));
                 long start = System.nanoTime();
                 Outage.XID_48.strike(host);
-                assertThat(changes.poll(1, TimeUnit.MINUTES)).isTrue();
+                assertThat(changes.poll(1, TimeUnit.MINUTES)).as(agent::log).isTrue();
                 millis[round] = (System.nanoTime() - start) / 1e6;
                 Outage.XID_48.repair(host);
-                assertThat(changes.poll(1, TimeUnit.MINUTES)).isFalse();
+                assertThat(changes.poll(1, TimeUnit.MINUTES)).as(agent::log).isFalse();
             }
         }
         double first = millis[0];
