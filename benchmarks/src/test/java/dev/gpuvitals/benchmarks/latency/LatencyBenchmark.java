@@ -38,7 +38,11 @@ class LatencyBenchmark implements Watcher<Node> {
         double[] millis = new double[ROUNDS];
         Random pauses = new Random(1);
         String version = cluster.admin().nodes().list().getMetadata().getResourceVersion();
-        try (Watch watch = cluster.admin().nodes().withName(node).withResourceVersion(version).watch(this);
+        try (Watch watch = cluster.admin()
+                        .nodes()
+                        .withName(node)
+                        .withResourceVersion(version)
+                        .watch(this);
                 ChildProcess agent = ChildProcess.start(
                         launcher,
                         "--source=none",
