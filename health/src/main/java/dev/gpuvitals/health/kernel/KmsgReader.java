@@ -30,7 +30,6 @@ public final class KmsgReader implements AutoCloseable {
     public static final String PATH = "/dev/kmsg";
 
     private static final Logger LOG = LoggerFactory.getLogger(KmsgReader.class);
-    private static final long FILE_POLL_MILLIS = 40;
     private static final long REOPEN_MILLIS = 500;
     private static final long QUIET_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
     private static final int QUIET_LOOKS = 3;
@@ -135,7 +134,8 @@ public final class KmsgReader implements AutoCloseable {
         Set<StandardOpenOption> mode = ((int) Files.getAttribute(file, "unix:mode") & FILE_TYPE) == FIFO
                 ? Set.of(StandardOpenOption.READ, StandardOpenOption.WRITE)
                 : Set.of(StandardOpenOption.READ);
-        try (FileChannel channel = FileChannel.open(file, mode)) {
+        try (FileChannel channel = FileChannel.open(file, mode);
+                FileGrowth growth = opened.isRegularFile() ? FileGrowth.of(file) : FileGrowth.polled()) {
             decoder.rewound();
             if (status.state() != State.FOLLOWING) {
                 report(Status.CATCHING_UP);
@@ -149,7 +149,7 @@ public final class KmsgReader implements AutoCloseable {
                 }
                 decoder.reachedEnd();
                 report(Status.FOLLOWING);
-                Thread.sleep(FILE_POLL_MILLIS);
+                growth.await();
                 BasicFileAttributes current = Files.readAttributes(file, BasicFileAttributes.class);
                 if (!Objects.equals(current.fileKey(), opened.fileKey()) || current.size() < channel.position()) {
                     return;
