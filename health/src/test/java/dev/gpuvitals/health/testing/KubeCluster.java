@@ -51,6 +51,8 @@ public final class KubeCluster {
         adminKubeconfig = kubeconfig(adminToken);
         Config config = Config.fromKubeconfig(adminKubeconfig.toFile());
         config.setRequestRetryBackoffLimit(0);
+        // As in the product. Over HTTP/2 all tests share one connection, and a stall of it fails them.
+        config.setHttp2Disable(true);
         config.setRequestTimeout((int) ChildProcess.PATIENCE.toMillis());
         admin = new KubernetesClientBuilder().withConfig(config).build();
         apiServer.awaitUntil(
