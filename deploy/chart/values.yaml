@@ -39,7 +39,7 @@ port: 9400
 stateDir: /var/lib/gpu-vitals
 # http, or tcp if a web config demands TLS or a password.
 probe: http
-# With everything on, both processes use about 30m of CPU and 165 MiB; see docs/performance.md.
+# Room above the cost with everything on, which docs/performance.md gives.
 resources:
   requests:
     cpu: 50m
