@@ -42,6 +42,20 @@ public record HostProcess(int pid, String comm, List<String> argv, Duration star
         return Optional.of(new HostProcess(pid, stat.group(1), argv, started));
     }
 
+    /** Whether it has one of these names. The kernel cuts names to 15 characters, and so does this. */
+    public boolean isNamed(String... programs) {
+        return isNameOf(comm, programs);
+    }
+
+    static boolean isNameOf(String comm, String... programs) {
+        for (String program : programs) {
+            if (comm.length() == Math.min(15, program.length()) && program.startsWith(comm)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** The value of the last {@code --name value} or {@code --name=value}; the names carry their dashes. */
     public Optional<String> option(String... names) {
         String value = null;

@@ -22,7 +22,12 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +40,7 @@ public final class HostRoot {
     /** The most that {@link #text} reads. */
     public static final int MAX_FILE_BYTES = 4 << 20;
 
-    /** The largest real folder is {@code /proc}, with some ten thousand short names. */
+    /** Folders that tenants can fill, such as {@code /proc}, are streamed or filtered and never listed whole. */
     private static final int MAX_NAMES = 100_000;
 
     private static final int MAX_NAME_CHARS = 4 << 20;
@@ -46,12 +51,16 @@ public final class HostRoot {
     /** A sysfs attribute is one page at most. */
     private static final int MAX_VALUE_BYTES = 4096;
 
+    private static final int MAX_LINE_BYTES = 16 << 10;
+
     private final Path root;
     private final Witness witness;
 
     // The last scans, which make the next ones cheap. They are immutable, so a race costs only a repeated read.
     private volatile @Nullable ProcessTable processes;
     private volatile PciBus pci = new PciBus(List.of());
+
+    private final Map<Class<?>, Object> memories = new ConcurrentHashMap<>();
 
     public HostRoot(Path root) {
         this(root, Witness.NONE);
@@ -131,33 +140,82 @@ public final class HostRoot {
         return read(path, count, true);
     }
 
+    /**
+     * Streams a regular file of any size, and tells whether it exists. A line is cut at 16 KiB. A bundle gets only what
+     * the caller passes to {@link #keepForBundle}.
+     */
+    public boolean forEachLine(String path, Consumer<String> action) throws IOException {
+        return open(path, (file, size, in) -> {
+                    byte[] chunk = new byte[8192];
+                    byte[] line = new byte[MAX_LINE_BYTES];
+                    int length = 0;
+                    for (int count = in.read(chunk); count >= 0; count = in.read(chunk)) {
+                        for (int i = 0; i < count; i++) {
+                            if (chunk[i] == '\n') {
+                                action.accept(new String(line, 0, length, UTF_8));
+                                length = 0;
+                            } else if (length < line.length) {
+                                line[length++] = chunk[i];
+                            }
+                        }
+                    }
+                    if (length > 0) {
+                        action.accept(new String(line, 0, length, UTF_8));
+                    }
+                    return true;
+                })
+                .isPresent();
+    }
+
     /** The sorted names in a folder; none if it is absent. */
     public List<String> list(String path) throws IOException {
-        Path folder = resolve(path);
+        return list(path, name -> true);
+    }
+
+    /** The same, of the names that pass a test. The others count against no limit, and reach no bundle. */
+    public List<String> list(String path, Predicate<String> wanted) throws IOException {
         List<String> names = new ArrayList<>();
-        if (attributesAt(folder, path).filter(BasicFileAttributes::isDirectory).isPresent()) {
-            try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder)) {
-                long chars = 0;
-                for (Path entry : entries) {
-                    String name = entry.getFileName().toString();
-                    chars += name.length();
-                    if (names.size() == MAX_NAMES || chars > MAX_NAME_CHARS) {
-                        throw new FileSystemException(
-                                path, null, "holds more than the limit of 100,000 names, or 4 MiB of them");
-                    }
-                    names.add(name);
+        long[] chars = {0};
+        Path folder = forEachName(path, name -> {
+            if (wanted.test(name)) {
+                chars[0] += name.length();
+                if (names.size() == MAX_NAMES || chars[0] > MAX_NAME_CHARS) {
+                    throw new FileSystemException(
+                            path, null, "holds more than the limit of 100,000 names, or 4 MiB of them");
                 }
-            } catch (DirectoryIteratorException broken) {
-                throw requireNonNull(broken.getCause());
-            } catch (NoSuchFileException goneMeanwhile) {
-                return List.of();
-            } catch (AccessDeniedException denied) {
-                throw denied(path);
+                names.add(name);
             }
-        }
+        });
         Collections.sort(names);
         witness.listed(folder, names);
         return names;
+    }
+
+    /**
+     * The files as a process sees them in its mount namespace; empty if it has ended, or a copied tree lacks them.
+     *
+     * <p>Only the kernel's own link is followed, which has a size of zero. An ordinary one could lead out of the root.
+     */
+    public Optional<HostRoot> rootOf(int pid) throws IOException {
+        Path link = resolve("/proc/" + pid).resolve("root");
+        try {
+            BasicFileAttributes own = Files.readAttributes(link, BasicFileAttributes.class, NOFOLLOW_LINKS);
+            boolean leadsToRoot = own.isDirectory()
+                    || (own.isSymbolicLink()
+                            && own.size() == 0
+                            && Files.readAttributes(link, BasicFileAttributes.class)
+                                    .isDirectory());
+            return leadsToRoot ? Optional.of(new HostRoot(link, witness)) : Optional.empty();
+        } catch (AccessDeniedException denied) {
+            throw denied("/proc/" + pid + "/root");
+        } catch (FileSystemException ended) {
+            return Optional.empty();
+        }
+    }
+
+    /** The one object of a type that lives as long as this root, in which a reader keeps what is costly to find. */
+    public <T> T memory(Class<T> type, Supplier<T> first) {
+        return type.cast(memories.computeIfAbsent(type, absent -> first.get()));
     }
 
     /** The text of a symlink; empty if the path is no symlink. */
@@ -190,7 +248,38 @@ public final class HostRoot {
         return next;
     }
 
+    /** Visits the names in a folder in no order, and gives the folder's place. */
+    Path forEachName(String path, NameVisitor visitor) throws IOException {
+        Path folder = resolve(path);
+        if (attributesAt(folder, path).filter(BasicFileAttributes::isDirectory).isEmpty()) {
+            return folder;
+        }
+        try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder)) {
+            for (Path entry : entries) {
+                visitor.visit(entry.getFileName().toString());
+            }
+        } catch (DirectoryIteratorException broken) {
+            throw requireNonNull(broken.getCause());
+        } catch (NoSuchFileException goneMeanwhile) {
+            return folder;
+        } catch (AccessDeniedException denied) {
+            throw denied(path);
+        }
+        return folder;
+    }
+
     private Optional<byte[]> read(String path, int count, boolean fromEnd) throws IOException {
+        return open(path, (file, size, in) -> {
+            if (fromEnd) {
+                in.skipNBytes(Math.max(0, size - count));
+            }
+            byte[] content = in.readNBytes(count);
+            witness.read(path, file, content);
+            return content;
+        });
+    }
+
+    private <T> Optional<T> open(String path, ContentReader<T> reader) throws IOException {
         Path file = resolve(path);
         Optional<BasicFileAttributes> found = attributesAt(file, path);
         if (found.isEmpty()) {
@@ -200,12 +289,7 @@ public final class HostRoot {
             throw new FileSystemException(path, null, "not a regular file");
         }
         try (InputStream in = Files.newInputStream(file, NOFOLLOW_LINKS)) {
-            if (fromEnd) {
-                in.skipNBytes(Math.max(0, found.get().size() - count));
-            }
-            byte[] content = in.readNBytes(count);
-            witness.read(path, file, content);
-            return Optional.of(content);
+            return Optional.of(reader.read(file, found.get().size(), in));
         } catch (NoSuchFileException goneMeanwhile) {
             return Optional.empty();
         } catch (AccessDeniedException denied) {
@@ -240,5 +324,13 @@ public final class HostRoot {
     private AccessDeniedException denied(String path) {
         witness.denied(path);
         return new AccessDeniedException(path, null, "permission denied; reading it needs root or CAP_DAC_READ_SEARCH");
+    }
+
+    interface NameVisitor {
+        void visit(String name) throws IOException;
+    }
+
+    private interface ContentReader<T> {
+        T read(Path file, long size, InputStream in) throws IOException;
     }
 }

@@ -1,12 +1,13 @@
 package dev.gpuvitals.health.host;
 
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /**
  * The names of the host's processes at one moment. Details are read only for those that are asked for.
@@ -20,23 +21,32 @@ public final class ProcessTable {
 
     private static final int YOUNG_FOR_SCANS = 12;
 
+    /** So that two tables fit the heap even if every name differs. */
+    private static final int MAX_PROCESSES = 300_000;
+
     private final HostRoot host;
-    private final Map<Integer, Name> names;
     private final long scan;
 
-    private ProcessTable(HostRoot host, Map<Integer, Name> names, long scan) {
+    // One column each, in the order of the pids.
+    private final int[] pids;
+    private final String[] comms;
+    private final long[] youngUntil;
+
+    private ProcessTable(HostRoot host, int[] pids, long scan) {
         this.host = host;
-        this.names = names;
         this.scan = scan;
+        this.pids = pids;
+        this.comms = new String[pids.length];
+        this.youngUntil = new long[pids.length];
     }
 
     static ProcessTable empty(HostRoot host) {
-        return new ProcessTable(host, Map.of(), 0);
+        return new ProcessTable(host, new int[0], 0);
     }
 
     /** False where the root has no {@code /proc}, or hides process 1: then an absent process proves nothing. */
     public boolean isVisible() {
-        return names.containsKey(1);
+        return Arrays.binarySearch(pids, 1) >= 0;
     }
 
     /** Whether these are the host's processes, and not only those of the container that the agent runs in. */
@@ -44,31 +54,33 @@ public final class ProcessTable {
         return hasName(2, "kthreadd") || hasName(1, "systemd") || hasName(1, "init");
     }
 
-    /** The processes with one of these names, oldest first. The kernel cuts names to 15 characters, and so does this. */
+    /**
+     * The processes with one of these names, oldest first, whoever runs them. The kernel cuts names to 15 characters,
+     * and so does this.
+     */
     public List<HostProcess> named(String... programs) throws IOException {
-        List<String> comms = new ArrayList<>();
-        for (String program : programs) {
-            comms.add(program.substring(0, Math.min(15, program.length())));
-        }
-        return matching(comms::contains);
+        return matching(comm -> HostProcess.isNameOf(comm, programs));
+    }
+
+    /** The pids that had one of these names at the scan. It reads nothing. */
+    public List<Integer> pidsNamed(String... programs) {
+        return pidsMatching(comm -> HostProcess.isNameOf(comm, programs));
     }
 
     /** The processes whose name passes a test, oldest first. */
     public List<HostProcess> matching(Predicate<String> comm) throws IOException {
         List<HostProcess> found = new ArrayList<>();
-        for (Map.Entry<Integer, Name> entry : names.entrySet()) {
-            if (comm.test(entry.getValue().comm())) {
-                HostProcess.read(host, entry.getKey())
-                        .filter(process -> comm.test(process.comm()))
-                        .ifPresent(found::add);
-            }
+        for (int pid : pidsMatching(comm)) {
+            HostProcess.read(host, pid)
+                    .filter(process -> comm.test(process.comm()))
+                    .ifPresent(found::add);
         }
         found.sort(Comparator.comparing(HostProcess::startedAfterBoot).thenComparing(HostProcess::pid));
         return found;
     }
 
     public List<Integer> pids() {
-        return names.keySet().stream().sorted().toList();
+        return Arrays.stream(pids).boxed().toList();
     }
 
     /** A table with every name read anew, for a check that is about to raise an alarm over an absent process. */
@@ -77,27 +89,43 @@ public final class ProcessTable {
     }
 
     ProcessTable next() throws IOException {
-        List<String> entries = host.list("/proc");
-        Map<Integer, Name> next = new HashMap<>(2 * entries.size());
-        int turns = Math.max(1, (names.size() + REREAD - 1) / REREAD);
-        for (String entry : entries) {
-            if (!isPid(entry)) {
-                continue;
-            }
-            int pid = Integer.parseInt(entry);
-            Name name = names.get(pid);
-            if (name == null || scan < name.youngUntil() || pid % turns == scan % turns) {
-                long youngUntil = name != null ? name.youngUntil() : scan == 0 ? 0 : scan + YOUNG_FOR_SCANS;
-                name = new Name(HostProcess.file(host, pid, "comm").stripTrailing(), youngUntil);
-            }
-            next.put(pid, name);
+        ProcessTable next = new ProcessTable(host, listPids(), scan + 1);
+        int turns = Math.max(1, (pids.length + REREAD - 1) / REREAD);
+        for (int row = 0; row < next.pids.length; row++) {
+            int pid = next.pids[row];
+            int old = Arrays.binarySearch(pids, pid);
+            next.youngUntil[row] = old >= 0 ? youngUntil[old] : scan == 0 ? 0 : scan + YOUNG_FOR_SCANS;
+            boolean due = old < 0 || scan < youngUntil[old] || pid % turns == scan % turns;
+            next.comms[row] =
+                    due ? HostProcess.file(host, pid, "comm").stripTrailing().intern() : comms[old];
         }
-        return new ProcessTable(host, next, scan + 1);
+        return next;
+    }
+
+    private int[] listPids() throws IOException {
+        IntStream.Builder found = IntStream.builder();
+        int[] count = {0};
+        host.forEachName("/proc", entry -> {
+            if (isPid(entry)) {
+                if (++count[0] > MAX_PROCESSES) {
+                    throw new FileSystemException("/proc", null, "holds more than the limit of 300,000 processes");
+                }
+                found.add(Integer.parseInt(entry));
+            }
+        });
+        return found.build().sorted().distinct().toArray();
+    }
+
+    private List<Integer> pidsMatching(Predicate<String> comm) {
+        return IntStream.range(0, pids.length)
+                .filter(row -> comm.test(comms[row]))
+                .mapToObj(row -> pids[row])
+                .toList();
     }
 
     private boolean hasName(int pid, String comm) {
-        Name name = names.get(pid);
-        return name != null && name.comm().equals(comm);
+        int row = Arrays.binarySearch(pids, pid);
+        return row >= 0 && comms[row].equals(comm);
     }
 
     private static boolean isPid(String entry) {
@@ -108,6 +136,4 @@ public final class ProcessTable {
         }
         return entry.length() <= 9;
     }
-
-    private record Name(String comm, long youngUntil) {}
 }

@@ -3,6 +3,7 @@ package dev.gpuvitals.health.runtime;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpuvitals.health.host.HostRoot;
+import dev.gpuvitals.health.host.internal.ProcessOrigin;
 import dev.gpuvitals.health.runtime.config.CommandLine;
 import dev.gpuvitals.health.runtime.config.ContainerdConfig;
 import dev.gpuvitals.health.runtime.config.CrioConfig;
@@ -35,7 +36,7 @@ final class ConfigReader {
 
     private static Config parse(HostRoot host, Sources sources, ContainerRuntime runtime) throws IOException {
         String workingFolder = runtime.daemon()
-                .flatMap(daemon -> HostDaemons.link(host, daemon.pid(), "cwd"))
+                .flatMap(daemon -> ProcessOrigin.link(host, daemon.pid(), "cwd"))
                 .orElse("/");
         String root = runtime.namedConfig()
                 .map(path -> path.startsWith("/") ? path : workingFolder + "/" + path)

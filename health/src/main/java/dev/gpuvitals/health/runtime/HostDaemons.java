@@ -4,27 +4,20 @@ import dev.gpuvitals.health.check.Observation;
 import dev.gpuvitals.health.fact.HostFacts;
 import dev.gpuvitals.health.host.HostProcess;
 import dev.gpuvitals.health.host.HostRoot;
+import dev.gpuvitals.health.host.internal.NodeProcesses;
+import dev.gpuvitals.health.host.internal.ProcessOrigin;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Picks the node's own daemons out of the process table, which also shows those of kind and Docker-in-Docker pods. */
+/** Finds the node's own kubelet and runtime among its processes. */
 final class HostDaemons {
     private HostDaemons() {}
 
-    /** Those in the host's pid namespace, oldest first. */
+    /** Oldest first. */
     static List<HostProcess> named(Observation node, String... programs) throws IOException {
-        Optional<String> own = link(node.host(), 1, "ns/pid");
-        List<HostProcess> found = new ArrayList<>();
-        for (HostProcess process : node.get(HostFacts.PROCESSES).named(programs)) {
-            Optional<String> namespace = link(node.host(), process.pid(), "ns/pid");
-            if (own.isEmpty() || namespace.isEmpty() || own.equals(namespace)) {
-                found.add(process);
-            }
-        }
-        return found;
+        return NodeProcesses.daemons(node.host(), node.get(HostFacts.PROCESSES), programs);
     }
 
     /** The process that serves an endpoint. Several containerds can run at once: Docker's, k3s's and the system's. */
@@ -39,15 +32,6 @@ final class HostDaemons {
         return Optional.empty();
     }
 
-    /** Empty where the link is absent or needs more privilege. */
-    static Optional<String> link(HostRoot host, int pid, String name) {
-        try {
-            return host.linkTarget("/proc/" + pid + "/" + name);
-        } catch (IOException hidden) {
-            return Optional.empty();
-        }
-    }
-
     private static boolean serves(HostRoot host, HostProcess containerd, KubeletEndpoint endpoint) throws IOException {
         Optional<String> address = containerd.option("--address", "-address", "-a");
         if (address.isPresent()) {
@@ -55,7 +39,7 @@ final class HostDaemons {
         }
         String telltale = containerd
                 .option("--config", "-config", "-c")
-                .or(() -> link(host, containerd.pid(), "exe"))
+                .or(() -> ProcessOrigin.link(host, containerd.pid(), "exe"))
                 .orElse(containerd.argv().stream().findFirst().orElse(""));
         return Flavor.owning(telltale) == endpoint.flavor();
     }

@@ -1,0 +1,105 @@
+package dev.gpuvitals.health.host.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.gpuvitals.health.host.HostRoot;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/**
+ * What the kernel says of a process that the process cannot choose. Each answer is relative to process 1 of the host
+ * root, and is empty where a copied tree lacks the file or the reader the privilege.
+ */
+public final class ProcessOrigin {
+    private static final int MAX_BYTES = 128 << 10;
+    private static final int CAP_SYS_ADMIN = 21;
+    private static final int SET_USER_ID = 04000;
+    private static final Pattern BLANKS = Pattern.compile("\\s+");
+
+    private final HostRoot host;
+    private final int pid;
+    private final String status;
+
+    public ProcessOrigin(HostRoot host, int pid) throws IOException {
+        this.host = host;
+        this.pid = pid;
+        this.status = file(host, pid, "status");
+    }
+
+    public static Cgroup cgroup(HostRoot host, int pid) throws IOException {
+        return Cgroup.parse(file(host, pid, "cgroup"), file(host, 1, "cgroup"));
+    }
+
+    /** Empty where the link is absent or needs more privilege. */
+    public static Optional<String> link(HostRoot host, int pid, String name) {
+        try {
+            return host.linkTarget("/proc/" + pid + "/" + name);
+        } catch (IOException hidden) {
+            return Optional.empty();
+        }
+    }
+
+    /** {@code NSpid} has one number for each level of pid namespace, and unlike the links anyone may read it. */
+    public Optional<Boolean> sharesPids() {
+        List<String> numbers = field(status, "NSpid");
+        return shares("pid").or(() -> numbers.isEmpty() ? Optional.empty() : Optional.of(numbers.size() == 1));
+    }
+
+    /** Whether it is in the node's namespace of a kind, such as {@code net}. */
+    Optional<Boolean> shares(String namespace) {
+        return link(host, pid, "ns/" + namespace)
+                .flatMap(own -> link(host, 1, "ns/" + namespace).map(own::equals));
+    }
+
+    /** False for the root of a user namespace, and for a user's run of a program such as sudo under another name. */
+    boolean mayBeRoot() throws IOException {
+        String user = field(status, "Uid").stream().findFirst().orElse("0");
+        return (user.equals("0") || field(file(host, 1, "status"), "Uid").contains(user))
+                && shares("user").orElse(true)
+                && !runsSetUserIdProgram();
+    }
+
+    /** Whether it may hold CAP_SYS_ADMIN, which a container has only if it was made privileged. */
+    Optional<Boolean> isPrivileged() {
+        return field(status, "CapBnd").stream()
+                .findFirst()
+                .or(() -> field(status, "CapEff").stream().findFirst())
+                .filter(mask -> mask.matches("\\p{XDigit}{1,16}"))
+                .map(mask -> (Long.parseUnsignedLong(mask, 16) >> CAP_SYS_ADMIN & 1) == 1);
+    }
+
+    private boolean runsSetUserIdProgram() {
+        Optional<String> program = link(host, pid, "exe");
+        try {
+            return program.isPresent()
+                    && ((int) Files.getAttribute(host.resolve(program.get()), "unix:mode") & SET_USER_ID) != 0;
+        } catch (IOException replacedOrInAContainer) {
+            return false;
+        }
+    }
+
+    /** The kernel escapes line ends in a process's name, so no line can be forged. */
+    private static List<String> field(String status, String name) {
+        return status.lines()
+                .filter(line -> line.startsWith(name + ":"))
+                .limit(1)
+                .flatMap(line -> BLANKS.splitAsStream(line.substring(name.length() + 1)))
+                .filter(word -> !word.isEmpty())
+                .toList();
+    }
+
+    /** A process that ends in the middle of a read gives ESRCH, which Java has no type for. */
+    private static String file(HostRoot host, int pid, String name) throws IOException {
+        try {
+            return new String(host.head("/proc/" + pid + "/" + name, MAX_BYTES).orElse(new byte[0]), UTF_8);
+        } catch (AccessDeniedException denied) {
+            throw denied;
+        } catch (IOException ended) {
+            return "";
+        }
+    }
+}
