@@ -54,7 +54,7 @@ public final class Family {
     }
 
     private static byte[] headerOf(String name, Type type, String help) {
-        String helpLine = ("# HELP " + name + " " + escape(help)).stripTrailing();
+        String helpLine = ("# HELP " + name + " " + escape(Labels.printable(help))).stripTrailing();
         return (helpLine + "\n# TYPE " + name + " " + type.name().toLowerCase(Locale.ROOT) + "\n").getBytes(UTF_8);
     }
 

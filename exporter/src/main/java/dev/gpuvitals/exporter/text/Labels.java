@@ -6,10 +6,14 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** An immutable, ordered set of labels, encoded once. Names must be valid; values may be any text. */
 public final class Labels {
+    /** Control characters, and the overrides and isolates that reorder text. */
+    private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\u202A-\\u202E\\u2066-\\u2069&&[^\\n\\t]]");
+
     public static final Labels NONE = new Labels(Map.of());
 
     private final Map<String, String> pairs;
@@ -18,13 +22,20 @@ public final class Labels {
     private final byte[] encoded;
 
     public Labels(Map<String, String> pairs) {
-        this.pairs = Collections.unmodifiableMap(new LinkedHashMap<>(pairs));
+        Map<String, String> printable = new LinkedHashMap<>(pairs);
+        printable.replaceAll((name, value) -> printable(value));
+        this.pairs = Collections.unmodifiableMap(printable);
         StringBuilder text = new StringBuilder();
-        pairs.forEach((name, value) -> text.append(name)
+        printable.forEach((name, value) -> text.append(name)
                 .append("=\"")
                 .append(Family.escape(value).replace("\"", "\\\""))
                 .append("\","));
         this.encoded = text.toString().getBytes(UTF_8);
+    }
+
+    /** Replaces each character that a terminal would act on. The text format has an escape only for the line feed. */
+    public static String printable(String text) {
+        return UNPRINTABLE.matcher(text).replaceAll("\uFFFD");
     }
 
     public static Labels of(String name, String value) {

@@ -1,5 +1,6 @@
 package dev.gpuvitals.exporter.workload;
 
+import dev.gpuvitals.exporter.text.Labels;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +19,14 @@ public record Holder(
     public static final Holder NOBODY = new Holder("", "", "", "", "", new TreeMap<>());
 
     public Holder {
-        labels = Collections.unmodifiableSortedMap(new TreeMap<>(labels));
+        // As Labels will have them, so that every series names a holder alike.
+        namespace = Labels.printable(namespace);
+        pod = Labels.printable(pod);
+        container = Labels.printable(container);
+        job = Labels.printable(job);
+        SortedMap<String, String> printable = new TreeMap<>(labels);
+        printable.replaceAll((name, value) -> Labels.printable(value));
+        labels = Collections.unmodifiableSortedMap(printable);
     }
 
     static Holder ofJob(String job) {

@@ -8,6 +8,7 @@ import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TextEncoderTest {
     private static final Family M = new Family("m", Family.Type.GAUGE, "");
@@ -25,6 +26,15 @@ class TextEncoderTest {
                 DCGM_X{pod="a\\"b\\\\\\n} 1",x="y"} 1
                 DCGM_X 2
                 """);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 7, 8, '\r', 0x1b, 0x7f, 0x9b, 0x202e, 0x2066})
+    void aCharacterThatATerminalActsOnIsReplaced(int character) {
+        String text = "a" + (char) character + "é";
+        Family family = new Family("m", Family.Type.GAUGE, text);
+        assertThat(Pages.render(page -> page.whole(family, Labels.of("job", text), Labels.NONE, 1)))
+                .isEqualTo("# HELP m a\uFFFDé\n# TYPE m gauge\nm{job=\"a\uFFFDé\"} 1\n");
     }
 
     @ParameterizedTest

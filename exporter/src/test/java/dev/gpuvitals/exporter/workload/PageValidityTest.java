@@ -86,6 +86,7 @@ class PageValidityTest {
         // promtool exits 3 for dcgm-exporter's names, which break its style, and 1 for a page that it cannot parse.
         assertThat(check.exitCode()).as(check.output()).isIn(0, 3);
         assertThat(check.output()).doesNotContain("gpuvitals_");
+        assertThat(page).doesNotContainPattern("[\\p{Cc}&&[^\\n\\t]]");
         assertThat(Arrays.stream(page.split("\n", -1))
                         .filter(line -> line.contains("{") && !line.startsWith("#"))
                         .map(PageValidityTest::identity))
@@ -111,6 +112,7 @@ class PageValidityTest {
                         "\ud800",
                         "\ud801",
                         "\0",
+                        "\033[2J",
                         "é",
                         "gpu",
                         "err_code"),
