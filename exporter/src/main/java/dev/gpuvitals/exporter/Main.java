@@ -14,6 +14,8 @@ import dev.gpuvitals.exporter.report.DoctorCommand;
 import dev.gpuvitals.exporter.report.ExplainCommand;
 import dev.gpuvitals.exporter.report.IncidentsCommand;
 import dev.gpuvitals.exporter.uninstall.RemoveConditionsCommand;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,11 +32,21 @@ public final class Main {
     /** These exit 1 and 2 for a sick node, so wrong usage is 3. */
     private static final Set<String> DIAGNOSING = Set.of("doctor", "explain");
 
+    /** For a crash or a lost report. The JVM's own code for a crash is 1, which means "degraded". */
+    private static final int NO_VERDICT = 3;
+
     private Main() {}
 
     public static void main(String[] args) {
-        Logging.configure(Logging.Format.TEXT, false);
-        System.exit(run(List.of(args)));
+        int exitCode = NO_VERDICT;
+        try {
+            Logging.configure(Logging.Format.TEXT, false);
+            exitCode = run(List.of(args));
+        } catch (RuntimeException | Error failure) {
+            failure.printStackTrace();
+        } finally {
+            System.exit(exitCode);
+        }
     }
 
     /** Suppliers, so that a run loads the classes of one command only. */
@@ -70,6 +82,9 @@ public final class Main {
     private static int execute(Object command, String name, boolean named, List<String> args) {
         int wrongUsage = DIAGNOSING.contains(name) ? 3 : 1;
         CommandLine line = withStandardOptions(command).setCommandName("gpu-vitals " + name);
+        // A diagnosis goes out in one write, so that `doctor | head -1` keeps its exit code.
+        PrintWriter out = new PrintWriter(System.out, !DIAGNOSING.contains(name), StandardCharsets.UTF_8);
+        line.setOut(out);
         line.setParameterExceptionHandler((mistake, all) -> refuse(Arguments.explain(mistake), wrongUsage));
         line.setExecutionExceptionHandler((failure, failed, parsed) -> {
             if (failure instanceof UsageException) {
@@ -83,7 +98,10 @@ public final class Main {
                     .put(CommandLine.Model.UsageMessageSpec.SECTION_KEY_COMMAND_LIST, help -> overview(commands()));
         }
         try {
-            return line.execute(Arguments.prepare(line, args.subList(named ? 1 : 0, args.size()), System.getenv()));
+            int exitCode =
+                    line.execute(Arguments.prepare(line, args.subList(named ? 1 : 0, args.size()), System.getenv()));
+            // This flushes, and also knows of a failed write straight to System.out.
+            return out.checkError() ? refuse("cannot write to standard output", NO_VERDICT) : exitCode;
         } catch (UsageException mistake) {
             return refuse(mistake.getMessage(), wrongUsage);
         }

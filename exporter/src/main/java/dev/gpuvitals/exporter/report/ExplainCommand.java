@@ -17,9 +17,12 @@ import dev.gpuvitals.health.model.Severity;
 import dev.gpuvitals.health.model.Verdict;
 import java.io.FileInputStream;
 import java.io.FileNotFoundException;
+import java.io.FilterInputStream;
+import java.io.Flushable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.List;
@@ -61,8 +64,15 @@ public final class ExplainCommand implements Callable<Integer> {
         return report.status().exitCode();
     }
 
+    /** A report in the words of {@code explain} and {@code doctor}, without colour. */
+    public static String text(Report report) {
+        StringWriter text = new StringWriter();
+        ReportText.write(new Terminal(new PrintWriter(text), false), report);
+        return text.toString();
+    }
+
     private Report writeText(Terminal terminal) {
-        LogExplanation log = read(event -> {});
+        LogExplanation log = read(event -> {}, () -> {});
         Report report = report(log);
         ReportText.write(terminal, report);
         if (!log.released().isEmpty()) {
@@ -86,7 +96,12 @@ public final class ExplainCommand implements Callable<Integer> {
     private Report writeJson(PrintWriter out) throws IOException {
         JsonGenerator json = Output.beginJson(out);
         json.writeArrayFieldStart("events");
-        LogExplanation log = read(event -> write(json, event));
+        LogExplanation log = read(event -> write(json, event), () -> {
+            json.flush();
+            if (out.checkError()) {
+                throw new IOException("the output is closed");
+            }
+        });
         json.writeEndArray();
         Report report = report(log);
         ReportJson.writeMembers(json, report, true);
@@ -122,7 +137,7 @@ public final class ExplainCommand implements Callable<Integer> {
         }
     }
 
-    private LogExplanation read(Consumer<KernelEvent> events) {
+    private LogExplanation read(Consumer<KernelEvent> events, Flushable output) {
         Map<Integer, Severity> severities = options.xidSeverities();
         if (file.equals(KmsgReader.PATH)) {
             throw new UsageException(
@@ -130,7 +145,7 @@ public final class ExplainCommand implements Callable<Integer> {
         }
         // Unlike a channel's stream, this one reads pipes such as the shell's <(...).
         try (InputStream in = file.equals("-") ? System.in : new FileInputStream(file)) {
-            return LogExplanation.of(in, severities, options.drill(), events);
+            return LogExplanation.of(new FlushingInput(in, output), severities, options.drill(), events);
         } catch (FileNotFoundException unopened) {
             throw new UsageException(
                     "cannot read " + PlainText.escape(String.valueOf(unopened.getMessage())), unopened);
@@ -152,5 +167,21 @@ public final class ExplainCommand implements Callable<Integer> {
                 ? Map.of()
                 : Arrays.stream(ConditionType.values()).collect(Collectors.toMap(type -> type, type -> problem));
         return new Diagnosis(log.standing()).report(List.of(summary), unseen);
+    }
+
+    /** Flushes the output before each read, so that events show as a log grows, and a closed output ends the reading. */
+    private static final class FlushingInput extends FilterInputStream {
+        private final Flushable output;
+
+        FlushingInput(InputStream in, Flushable output) {
+            super(in);
+            this.output = output;
+        }
+
+        @Override
+        public int read(byte[] bytes, int from, int length) throws IOException {
+            output.flush();
+            return in.read(bytes, from, length);
+        }
     }
 }
