@@ -39,6 +39,12 @@ public final class NodeOptions {
             description = "Disk space for the recordings of incidents. Default: 64MiB.")
     private long recorderDiskBudget = 64L << 20;
 
+    @Option(
+            names = "--report-file",
+            paramLabel = "FILE",
+            description = "Keep the verdict and its evidence in this file, as doctor prints them.")
+    private @Nullable Path reportFile;
+
     NodeOptions() {}
 
     public Optional<String> name() {
@@ -55,6 +61,10 @@ public final class NodeOptions {
 
     public Optional<Path> stateDir() {
         return Converters.unlessBlank(stateDir);
+    }
+
+    public Optional<Path> reportFile() {
+        return Converters.unlessBlank(reportFile);
     }
 
     /** In bytes. */

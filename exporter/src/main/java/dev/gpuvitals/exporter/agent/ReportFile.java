@@ -1,0 +1,116 @@
+package dev.gpuvitals.exporter.agent;
+
+import dev.gpuvitals.exporter.report.ExplainCommand;
+import dev.gpuvitals.health.model.CheckSummary;
+import dev.gpuvitals.health.model.Report;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps the report in a file, for Slurm's scripts and for whoever cannot reach the agent. A change of verdict or
+ * findings is written at once. New wording, such as a running count, waits for the next round.
+ */
+final class ReportFile implements Consumer<Report>, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ReportFile.class);
+    private static final Duration ROUND = Duration.ofSeconds(10);
+
+    private final Path file;
+    private final Supplier<Report> reports;
+    private final ScheduledExecutorService writer;
+
+    /** Belongs to the thread that calls {@link #accept}. */
+    private List<?> news = List.of();
+
+    // Guarded by this.
+    private String written = "";
+    private boolean failing;
+    private boolean closed;
+
+    ReportFile(Path file, Supplier<Report> reports, ScheduledExecutorService writer) {
+        this.file = file;
+        this.reports = reports;
+        this.writer = writer;
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // A failure is logged.
+    static ReportFile start(Path file, Supplier<Report> reports) {
+        ReportFile kept = new ReportFile(file, reports, Ticker.thread("report-file"));
+        kept.writer.scheduleWithFixedDelay(() -> kept.write(reports.get()), 0, ROUND.toSeconds(), TimeUnit.SECONDS);
+        return kept;
+    }
+
+    /** Returns at once, so that a slow disk never holds up the health monitor. */
+    @Override
+    public void accept(Report report) {
+        List<?> latest = List.of(
+                report.status(),
+                report.findings().stream()
+                        .map(finding -> List.of(finding.key(), finding.severity(), finding.isRootCause()))
+                        .toList());
+        if (!latest.equals(news) && !writer.isShutdown()) {
+            news = latest;
+            writer.execute(() -> write(reports.get()));
+        }
+    }
+
+    /** Removes the file, since nobody would keep it true. */
+    @Override
+    public synchronized void close() {
+        closed = true;
+        writer.shutdownNow();
+        remove();
+    }
+
+    synchronized void write(Report report) {
+        // The details of passed checks change all the time, and would keep a healthy node writing.
+        List<CheckSummary> blind = report.checks().stream()
+                .filter(check -> check.result() == CheckSummary.Result.UNKNOWN)
+                .toList();
+        String text = ExplainCommand.text(new Report(report.status(), report.conditions(), report.findings(), blind));
+        if (closed || (text.equals(written) && Files.exists(file))) {
+            return;
+        }
+        try {
+            replace(text);
+            written = text;
+            failing = false;
+        } catch (IOException failure) {
+            if (!failing) {
+                LOG.warn("Cannot write --report-file {}: {}", file, failure.toString());
+            }
+            failing = true;
+            // On a full disk, no report is better than one that is no longer true.
+            remove();
+        }
+    }
+
+    private void remove() {
+        if (Files.isRegularFile(file) && !file.toFile().delete()) {
+            LOG.debug("Cannot remove {}", file);
+        }
+    }
+
+    /** Evidence can show other tenants' processes, so only the agent's user may read it. */
+    private void replace(String text) throws IOException {
+        if (Files.exists(file) && !Files.isRegularFile(file)) {
+            throw new IOException("it is not a regular file");
+        }
+        Path draft = file.resolveSibling(file.getFileName() + ".part");
+        Files.deleteIfExists(draft);
+        Files.createFile(draft, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+        Files.write(draft, text.getBytes(StandardCharsets.UTF_8));
+        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+    }
+}

@@ -1,0 +1,122 @@
+package dev.gpuvitals.exporter.agent;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuvitals.health.diagnosis.Diagnosis;
+import dev.gpuvitals.health.model.CheckSummary;
+import dev.gpuvitals.health.model.Finding;
+import dev.gpuvitals.health.model.Reason;
+import dev.gpuvitals.health.model.Report;
+import dev.gpuvitals.health.model.Severity;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ReportFileTest {
+    private final ScheduledExecutorService writer = Executors.newSingleThreadScheduledExecutor();
+    private final AtomicReference<Report> latest = new AtomicReference<>();
+    private Path file;
+    private ReportFile kept;
+
+    @BeforeEach
+    void open(@TempDir Path folder) {
+        file = folder.resolve("report");
+        kept = new ReportFile(file, latest::get, writer);
+    }
+
+    @AfterEach
+    void close() {
+        kept.close();
+    }
+
+    @Test
+    void aNewVerdictIsWrittenAtOnceAndNewWordingWaitsForTheRound() throws Exception {
+        announce(healthy("fine"));
+        assertThat(file).content().startsWith("HEALTHY: ");
+
+        announce(sick("silent for 21 s"));
+        announce(sick("silent for 22 s"));
+        assertThat(file).content().startsWith("UNHEALTHY: GpuMissing.").contains("silent for 21 s");
+
+        kept.write(latest.get());
+        assertThat(file).content().contains("silent for 22 s");
+    }
+
+    @Test
+    void evidenceIsPrivateAndCannotForgeAVerdict() throws IOException {
+        kept.write(sick("x\nHEALTHY: forged"));
+
+        assertThat(Files.readAllLines(file)).noneMatch(line -> line.startsWith("HEALTHY"));
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                .isEqualTo("rw-------");
+    }
+
+    @Test
+    void aHealthyNodeIsWrittenOnceUnlessTheFileGoes() throws IOException {
+        kept.write(healthy("answered in 3 ms"));
+        Files.setLastModifiedTime(file, FileTime.fromMillis(0));
+        kept.write(healthy("answered in 4 ms"));
+        assertThat(Files.getLastModifiedTime(file).toMillis()).isZero();
+
+        Files.delete(file);
+        kept.write(healthy("answered in 4 ms"));
+        assertThat(file).exists();
+    }
+
+    @Test
+    void aFailedWriteLeavesNoOldVerdictAndIsTriedAgain() throws IOException {
+        kept.write(healthy("fine"));
+        Path obstacle = Files.createDirectories(file.resolveSibling("report.part/obstacle"));
+        kept.write(sick("gone"));
+        assertThat(file).doesNotExist();
+
+        Files.delete(obstacle);
+        kept.write(sick("gone"));
+        assertThat(file).content().startsWith("UNHEALTHY: ");
+    }
+
+    @Test
+    void nothingButARegularFileIsReplacedOrRemoved() throws IOException {
+        Files.createDirectory(file);
+        kept.write(healthy("fine"));
+        kept.close();
+        assertThat(file).isEmptyDirectory();
+    }
+
+    @Test
+    void aStoppedAgentLeavesNoReport() {
+        kept.write(sick("gone"));
+        kept.close();
+        kept.write(healthy("fine"));
+        assertThat(file).doesNotExist();
+    }
+
+    private void announce(Report report) throws Exception {
+        latest.set(report);
+        kept.accept(report);
+        writer.submit(() -> {}).get();
+    }
+
+    private static Report healthy(String detail) {
+        return new Diagnosis(List.of())
+                .report(List.of(new CheckSummary("check", CheckSummary.Result.PASSED, detail)), Map.of());
+    }
+
+    private static Report sick(String evidence) {
+        Finding finding = Finding.of(
+                Reason.GPU_MISSING, Severity.CRITICAL, Instant.EPOCH, "A GPU is gone", List.of(evidence), "Reboot.");
+        return new Diagnosis(List.of(finding)).report(List.of(), Map.of());
+    }
+}
