@@ -136,6 +136,8 @@ spec:
         - name: agent
           image: "gpu-vitals:0.1.0"
           imagePullPolicy: IfNotPresent
+          # The root is read-only, and "kubectl exec ... gpu-vitals doctor --bundle FILE" writes here.
+          workingDir: /tmp
           args:
             - --address=:9400
             - --source=auto
@@ -149,6 +151,8 @@ spec:
               value: /proc/1/root
             - name: GPU_VITALS_STATE_DIR
               value: /var/lib/gpu-vitals
+            - name: GPU_VITALS_REPORT_FILE
+              value: /var/lib/gpu-vitals/report
             # Where NVIDIA's runtime is the default, this keeps it from needing a driver to start the pod.
             - name: NVIDIA_VISIBLE_DEVICES
               value: void
@@ -163,12 +167,12 @@ spec:
           startupProbe:
             httpGet: {port: metrics, path: /health}
             timeoutSeconds: 5
-            periodSeconds: 3
-            failureThreshold: 60
+            periodSeconds: 1
+            failureThreshold: 180
           readinessProbe:
             httpGet: {port: metrics, path: /health}
             timeoutSeconds: 5
-            periodSeconds: 15
+            periodSeconds: 5
           livenessProbe:
             httpGet: {port: metrics, path: /health}
             timeoutSeconds: 5
@@ -176,8 +180,7 @@ spec:
             failureThreshold: 4
           resources:
             limits:
-              cpu: 200m
-              memory: 256Mi
+              memory: 1Gi
             requests:
               cpu: 50m
               memory: 256Mi

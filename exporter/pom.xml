@@ -139,6 +139,19 @@
               </formats>
             </configuration>
           </execution>
+          <execution>
+            <id>chart</id>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <descriptors>
+                <descriptor>src/main/assembly/chart.xml</descriptor>
+              </descriptors>
+              <finalName>gpu-vitals-${project.version}</finalName>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
     </plugins>
@@ -202,11 +215,12 @@
                       </mapper>
                     </data>
                     <data>
-                      <type>file</type>
-                      <src>${project.basedir}/../deploy/systemd/gpu-vitals.service</src>
-                      <dst>/lib/systemd/system/gpu-vitals.service</dst>
+                      <type>directory</type>
+                      <src>${project.basedir}/../deploy/systemd</src>
+                      <includes>*.service,*.path</includes>
                       <mapper>
                         <type>perm</type>
+                        <prefix>/lib/systemd/system</prefix>
                         <filemode>644</filemode>
                       </mapper>
                     </data>

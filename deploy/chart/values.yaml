@@ -35,18 +35,22 @@ admissionPolicy:
 removeConditionsOnUninstall: true
 
 port: 9400
+# Serve on the node's own address. The pod then needs no network plugin, and localhost on the node sees the evidence.
+hostNetwork: false
 # The host folder for the journal and the recordings.
 stateDir: /var/lib/gpu-vitals
+# The host folder for "report", the agent's verdict with its evidence. Empty means stateDir. Under /var/log, as in
+# /var/log/gpu-vitals, the kubelet serves it even while the container runtime is down.
+reportDir: ""
 # http, or tcp if a web config demands TLS or a password.
 probe: http
-# Room above the cost with everything on, which docs/performance.md gives.
+# DCGM is reported to take 400 to 500 MiB on real GPUs. A CPU limit would only slow the start and the checks.
 resources:
   requests:
     cpu: 50m
     memory: 256Mi
   limits:
-    cpu: 200m
-    memory: 256Mi
+    memory: 1Gi
 
 # Select GPU nodes by a label of your own, such as the node pool's. A label from feature discovery or the GPU Operator
 # can vanish with the GPU, and would take the agent with it.

@@ -35,6 +35,10 @@ timeoutSeconds: 5
 {{- end }}
 
 {{- define "gpu-vitals.afterUninstall" -}}
-helm.sh/hook: post-delete
-helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
+labels:
+  app.kubernetes.io/instance: {{ .Release.Name | quote }}
+  app.kubernetes.io/component: gpu-vitals-uninstall
+annotations:
+  helm.sh/hook: post-delete
+  helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
 {{- end }}

@@ -30,6 +30,10 @@ spec:
       serviceAccountName: {{ include "gpu-vitals.name" . }}
       # The host is read through /proc/1/root. A hostPath of / would pin an old driver's mount.
       hostPID: true
+      {{- if .Values.hostNetwork }}
+      hostNetwork: true
+      dnsPolicy: ClusterFirstWithHostNet
+      {{- end }}
       # Service links would add GPU_VITALS_* variables, which the agent reads as settings.
       enableServiceLinks: false
       terminationGracePeriodSeconds: 10
@@ -41,6 +45,8 @@ spec:
       containers:
         - name: agent
           {{- include "gpu-vitals.image" . | nindent 10 }}
+          # The root is read-only, and "kubectl exec ... gpu-vitals doctor --bundle FILE" writes here.
+          workingDir: /tmp
           args:
             - --address=:{{ .Values.port }}
             - --source={{ .Values.source }}
@@ -72,6 +78,8 @@ spec:
               value: /proc/1/root
             - name: GPU_VITALS_STATE_DIR
               value: /var/lib/gpu-vitals
+            - name: GPU_VITALS_REPORT_FILE
+              value: {{ if .Values.reportDir }}/var/log/gpu-vitals{{ else }}/var/lib/gpu-vitals{{ end }}/report
             {{- end }}
             # Where NVIDIA's runtime is the default, this keeps it from needing a driver to start the pod.
             - name: NVIDIA_VISIBLE_DEVICES
@@ -89,11 +97,11 @@ spec:
           # No probe asks /ready: a node without samples must stay scraped, and must not stall a rollout.
           startupProbe:
             {{- include "gpu-vitals.probe" . | nindent 12 }}
-            periodSeconds: 3
-            failureThreshold: 60
+            periodSeconds: 1
+            failureThreshold: 180
           readinessProbe:
             {{- include "gpu-vitals.probe" . | nindent 12 }}
-            periodSeconds: 15
+            periodSeconds: 5
           livenessProbe:
             {{- include "gpu-vitals.probe" . | nindent 12 }}
             periodSeconds: 30
@@ -109,6 +117,10 @@ spec:
               mountPath: /var/lib/gpu-vitals
             - name: tmp
               mountPath: /tmp
+            {{- if .Values.reportDir }}
+            - name: report
+              mountPath: /var/log/gpu-vitals
+            {{- end }}
             {{- if .Values.counters }}
             - name: counters
               mountPath: /etc/gpu-vitals/counters
@@ -122,6 +134,10 @@ spec:
           hostPath: {path: {{ quote .Values.stateDir }}, type: DirectoryOrCreate}
         - name: tmp
           emptyDir: {}
+        {{- with .Values.reportDir }}
+        - name: report
+          hostPath: {path: {{ quote . }}, type: DirectoryOrCreate}
+        {{- end }}
         {{- if .Values.counters }}
         - name: counters
           configMap: {name: {{ include "gpu-vitals.name" . }}-counters}

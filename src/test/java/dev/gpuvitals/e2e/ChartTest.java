@@ -26,10 +26,8 @@ class ChartTest {
     @Test
     void thePlainManifestIsCurrent() throws IOException {
         Path checkout = TestServers.checkout();
-        // Helm notes on standard error that the dashboards are behind a link.
-        String rendered = ChildProcess.run(checkout.resolve("scripts/render-manifest"))
-                .orFail()
-                .replaceAll(".*found symbolic link in path.*", "");
+        String rendered =
+                ChildProcess.run(checkout.resolve("scripts/render-manifest")).orFail();
 
         assertThat(Files.readString(checkout.resolve("deploy/gpu-vitals.yaml")))
                 .as("run scripts/render-manifest >deploy/gpu-vitals.yaml")
@@ -44,12 +42,61 @@ class ChartTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"sorce=nvml", "source=cuda", "port=70000", "stateDir=/", "workloads.podlabels=true"})
+    @ValueSource(
+            strings = {
+                "sorce=nvml",
+                "source=cuda",
+                "port=70000",
+                "stateDir=/",
+                "reportDir=logs",
+                "workloads.podlabels=true"
+            })
     void aWrongValueIsRefusedByName(String setting) {
         ChildProcess.Result result = ChildProcess.run(helm, "template", Release.CHART, "--set", setting);
 
         assertThat(result.exitCode()).isNotZero();
         assertThat(result.output()).contains("schema", setting.replaceAll(".*\\.|=.*", ""));
+    }
+
+    @Test
+    void theAgentHasAGibibyteAndNoCpuLimit() {
+        assertThat(agent()).containsIgnoringWhitespaces("resources: limits: memory: 1Gi requests:");
+    }
+
+    @Test
+    void theHostsNetworkIsAChoiceThatKeepsTheClustersNames() {
+        assertThat(agent()).doesNotContain("hostNetwork", "dnsPolicy");
+        assertThat(agent("--set=hostNetwork=true"))
+                .contains("\n      hostNetwork: true\n      dnsPolicy: ClusterFirstWithHostNet\n");
+    }
+
+    @Test
+    void theReportLiesInTheStateFolderUnlessAnotherIsNamed() {
+        assertThat(agent())
+                .containsIgnoringWhitespaces("name: GPU_VITALS_REPORT_FILE value: /var/lib/gpu-vitals/report")
+                .containsOnlyOnce("hostPath:");
+        assertThat(agent("--set=reportDir=/var/log/gpu"))
+                .containsIgnoringWhitespaces("name: GPU_VITALS_REPORT_FILE value: /var/log/gpu-vitals/report")
+                .containsIgnoringWhitespaces("name: report mountPath: /var/log/gpu-vitals")
+                .containsIgnoringWhitespaces("name: report hostPath: {path: \"/var/log/gpu\"");
+    }
+
+    /** {@code helm upgrade --reuse-values} brings none of the values that a newer chart adds. */
+    @Test
+    void theValuesOfAnOlderReleaseAreEnough() {
+        assertThat(render(Release.CHART, "--set=hostNetwork=null,reportDir=null"))
+                .isEqualTo(render(Release.CHART));
+    }
+
+    @Test
+    void aCopyOfDeployAloneAndThePackagedChartRenderTheSame(@TempDir Path folder) throws IOException {
+        ChildProcess.run("cp", "-a", Release.CHART.getParent(), folder).orFail();
+        String rules = "--set=prometheusRule.enabled=true";
+        String expected = render(Release.CHART, rules);
+
+        assertThat(expected).contains("gpu-vitals-fleet.json", "alert: GpuLost");
+        assertThat(render(folder.resolve("deploy/chart"), rules)).isEqualTo(expected);
+        assertThat(render(Installation.built("gpu-vitals-*.tgz"), rules)).isEqualTo(expected);
     }
 
     @Test
@@ -99,6 +146,10 @@ class ChartTest {
         assertThat(render(chart, "--set=prometheusRule.enabled=true,prometheusRule.runbookUrl=https://example.com/r"))
                 .contains("runbook_url: https://example.com/r#mine")
                 .contains("gpu-vitals-mine.json", "\"{{gpu}}\"", "kind: PrometheusRule", "{{ $labels.node }}");
+    }
+
+    private String agent(Object... flags) {
+        return render(Release.CHART, "--show-only=templates/daemonset.yaml", List.of(flags));
     }
 
     private String render(Path chart, Object... flags) {

@@ -1,12 +1,14 @@
 package dev.gpuvitals.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 import dev.gpuvitals.health.testing.ChildProcess;
 import dev.gpuvitals.health.testing.KubeCluster;
 import io.fabric8.kubernetes.api.model.NodeCondition;
 import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.Toleration;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.fabric8.kubernetes.client.dsl.Resource;
 import java.nio.file.Path;
@@ -61,6 +63,42 @@ class UninstallTest {
         assertThat(cluster.kubectl("get", "clusterroles,clusterrolebindings,validatingadmissionpolicies")
                         .orFail())
                 .doesNotContain(name);
+    }
+
+    @Test
+    void aJobThatStartsAfterHelmGaveUpStillHasItsRights() {
+        Release release = Release.install(cluster);
+        String name = release.name();
+        assertThat(raise(cluster.adminKubeconfig())).startsWith("200");
+
+        assertThat(cluster.helm("uninstall", name, "-n", name, "--timeout=3s").exitCode())
+                .isNotZero();
+        PodSpec pod = cluster.admin()
+                .batch()
+                .v1()
+                .jobs()
+                .inNamespace(name)
+                .withName(name + "-uninstall")
+                .require()
+                .getSpec()
+                .getTemplate()
+                .getSpec();
+        Agent.run(pod.getContainers().get(0).getArgs(), "--kubeconfig", release.schedule(pod, node))
+                .orFail();
+
+        assertThat(cluster.conditions(node)).extracting(NodeCondition::getType).containsExactly("Ready");
+        assertThat(cluster.admin().pods().inNamespace(name).list().getItems())
+                .flatMap(admitted -> admitted.getSpec().getTolerations())
+                .as("it may land on a cordoned or tainted node, but not on a dead one")
+                .filteredOn(toleration -> "Exists".equals(toleration.getOperator()))
+                .extracting(Toleration::getKey, Toleration::getEffect)
+                .containsExactly(tuple(null, "NoSchedule"));
+        String leftovers = "--selector=app.kubernetes.io/component=gpu-vitals-uninstall";
+        assertThat(cluster.kubectl("delete", "job,sa,clusterrole,clusterrolebinding", "-n", name, leftovers)
+                        .orFail()
+                        .lines())
+                .filteredOn(line -> line.contains(name + "-uninstall"))
+                .hasSize(4);
     }
 
     @Test
