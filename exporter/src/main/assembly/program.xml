@@ -12,13 +12,14 @@
       <source>../LICENSE</source>
       <fileMode>0644</fileMode>
     </file>
-    <file>
-      <source>../deploy/slurm/health-check</source>
-      <outputDirectory>deploy/slurm</outputDirectory>
-      <fileMode>0755</fileMode>
-    </file>
   </files>
   <fileSets>
+    <fileSet>
+      <directory>../deploy/slurm</directory>
+      <outputDirectory>deploy/slurm</outputDirectory>
+      <fileMode>0755</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
     <fileSet>
       <directory>..</directory>
       <outputDirectory>.</outputDirectory>

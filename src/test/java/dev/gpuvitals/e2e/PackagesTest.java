@@ -30,6 +30,7 @@ class PackagesTest {
         assertThat(List.of("LICENSE", "THIRD-PARTY.md", "docs/install.md", "deploy/systemd/gpu-vitals.service"))
                 .allSatisfy(name -> assertThat(home.resolve(name)).isNotEmptyFile());
         assertThat(home.resolve("deploy/slurm/health-check")).isExecutable();
+        assertThat(home.resolve("deploy/slurm/prolog")).isExecutable();
 
         JsonNode sbom =
                 new ObjectMapper().readTree(home.resolve("gpu-vitals.cdx.json").toFile());
@@ -52,12 +53,15 @@ class PackagesTest {
         assertServesTheDemo(root.resolve("usr/bin/gpu-vitals"));
         assertThat(ChildProcess.run(dpkgDeb, "--contents", deb).orFail().lines())
                 .allMatch(line -> line.matches("(l.{9}|.{5}-..-.) root/root .*"), "root's alone to write");
-        assertThat(root.resolve("lib/systemd/system/gpu-vitals.service")).isNotEmptyFile();
+        assertThat(root.resolve("lib/systemd/system").toFile().list())
+                .containsExactlyInAnyOrder("gpu-vitals.service", "gpu-vitals-slurm.path", "gpu-vitals-slurm.service");
         assertThat(root.resolve("etc/default/gpu-vitals")).isNotEmptyFile();
         assertThat(root.resolve("DEBIAN/conffiles")).content().contains("/etc/default/gpu-vitals");
 
         Path state = Files.createDirectories(root.resolve("var/lib/gpu-vitals"));
-        assertThat(maintain(root, "postinst", "configure")).contains("helper enable gpu-vitals.service");
+        assertThat(maintain(root, "postinst", "configure"))
+                .contains("helper enable gpu-vitals.service")
+                .doesNotContain("slurm");
         for (String action : List.of("upgrade", "remove")) {
             maintain(root, "prerm", action);
             maintain(root, "postrm", action);

@@ -10,14 +10,17 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.NullSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The Slurm example, with stand-ins for scontrol and logger. */
+/** Slurm's health check and prolog, with stand-ins for scontrol and logger. */
 class SlurmHealthCheckTest {
     private static final String SICK = "UNHEALTHY: GpuXidError. Take this node out of service.";
 
@@ -80,6 +83,86 @@ class SlurmHealthCheckTest {
                 .containsExactlyElementsOf(change == null ? List.of() : List.of(change));
     }
 
+    /** Slurm joins its own words to a standing reason with " : ", and keeps a DOWN node's reason through an UNDRAIN. */
+    @ParameterizedTest(name = "{1} on {2}, {3}")
+    @CsvSource(delimiter = '|', textBlock = """
+            0 | HEALTHY: no.        | DOWN+DRAIN | GpuXidError                  | State=UNDRAIN | healthy again; resume it
+            0 | HEALTHY: no.        | DOWN       | GpuXidError : Not responding | | healthy again; resume it : Not responding
+            0 | HEALTHY: no.        | DOWN       | healthy again; resume it     |               |
+            1 | DEGRADED: A, B. So. | IDLE+DRAIN | GpuXidError                  |               | now only degraded by A, B
+            1 | DEGRADED: A, B. So. | IDLE+DRAIN | now only degraded by A, B    |               |
+            2 | UNHEALTHY: A. Take  | DOWN       | healthy again; resume it     | State=DRAIN   | A
+            2 | UNHEALTHY: A. Take  | DOWN+DRAIN | B : Not responding           | State=DRAIN   | A : Not responding
+            2 | UNHEALTHY: A. Take  | DOWN+DRAIN | A : Not responding           |               |
+            """)
+    void itsOwnReasonIsKeptTrue(int status, String verdict, String state, String before, String change, String after)
+            throws IOException {
+        doctorSays(status, verdict);
+        slurmShows(state, "gpu-vitals: " + before);
+        assertThat(check("gpu-17").stream().skip(2))
+                .containsExactlyElementsOf(Stream.of(change, after == null ? null : "Reason=gpu-vitals: " + after)
+                        .filter(Objects::nonNull)
+                        .toList());
+    }
+
+    @Test
+    void theAgentsFaultOutweighsAHealthyDoctorEvenIfItComesMeanwhile() throws IOException {
+        slurmShows("IDLE+DRAIN", "gpu-vitals: GpuXidError");
+        Installation.standIn(folder.resolve("gpu-vitals"), "echo '" + SICK + "' >agent; echo HEALTHY: no fault.");
+        assertThat(check("gpu-17")).isEmpty();
+
+        slurmShows("IDLE", null);
+        Installation.standIn(folder.resolve("gpu-vitals"), "touch ran");
+        assertThat(check("gpu-17")).contains("State=DRAIN", "Reason=gpu-vitals: GpuXidError");
+        assertThat(folder.resolve("ran")).doesNotExist();
+    }
+
+    @ParameterizedTest
+    @NullSource
+    @ValueSource(strings = {"", "HEALTHY: no fault.", "DEGRADED: A.\nUNHEALTHY: evidence.", "UNKNOWN: no fault."})
+    void thePrologLetsAJobStartWithoutAskingSlurmOrJava(String report) throws IOException {
+        if (report != null) {
+            Files.writeString(folder.resolve("agent"), report + "\n");
+        }
+        Installation.standIn(folder.resolve("gpu-vitals"), "touch ran");
+        Installation.standIn(folder.resolve("scontrol"), "touch ran");
+        assertThat(run("gpu-17", "prolog")).isEqualTo(new ChildProcess.Result(0, ""));
+        assertThat(folder.resolve("ran")).doesNotExist();
+    }
+
+    @Test
+    void thePrologRefusesAJobOnASickNodeWhateverSlurmAnswers() throws IOException {
+        Files.writeString(folder.resolve("agent"), SICK + "\n");
+        assertThat(run("gpu-17", "prolog").exitCode()).isOne();
+        assertThat(run("gpu-17", "health-check", "--agent-only").exitCode()).isEqualTo(3);
+
+        slurmShows("IDLE+DRAIN", "new fans");
+        assertThat(run("gpu-17", "prolog").exitCode()).isOne();
+        assertThat(folder.resolve("updates")).isEmptyFile();
+
+        slurmShows("ALLOCATED", null);
+        assertThat(run("gpu-17", "prolog").exitCode()).isOne();
+        assertThat(folder.resolve("updates")).content().contains("State=DRAIN\nReason=gpu-vitals: GpuXidError\n");
+    }
+
+    @Test
+    void aRealAgentsFaultDrainsTheNodeUnderTheNameInTheSettings() throws IOException {
+        SimulatedHost host = SimulatedHost.at(folder.resolve("host")).build();
+        Path report = folder.resolve("agent");
+        Files.writeString(folder.resolve("settings"), "SLURMD_NODENAME=gpu-17\n");
+        slurmShows("IDLE", null);
+        try (Agent agent = Agent.on(host.root(), folder.resolve("state"), "--report-file=" + report)) {
+            agent.eventually(() -> assertThat(report).exists());
+            Outage.GPU_OFF_BUS.strike(host);
+            agent.eventually(() -> assertThat(report).content().contains("GpuFallenOffBus", "Xid"));
+
+            assertThat(run("", "health-check", "--agent-only").exitCode()).isEqualTo(2);
+            assertThat(folder.resolve("updates")).content().contains("NodeName=gpu-17", "GpuFallenOffBus");
+            assertThat(agent.stop()).isZero();
+        }
+        assertThat(report).doesNotExist();
+    }
+
     @Test
     void textStaysText() throws IOException {
         doctorSays(2, "UNHEALTHY: A$(touch ran)\" State=DOWN `touch ran`, B. Take\nHEALTHY: evidence");
@@ -119,15 +202,20 @@ class SlurmHealthCheckTest {
 
     /** Runs the check, and returns the words of the changes that it asked of scontrol. */
     private List<String> check(String node) throws IOException {
-        Path updates = Files.writeString(folder.resolve("updates"), "");
-        ProcessBuilder command = Agent.command().directory(folder.toFile());
-        command.command(
-                TestServers.checkout().resolve("deploy/slurm/health-check").toString());
+        run(node, "health-check").orFail();
+        return Files.readAllLines(folder.resolve("updates"));
+    }
+
+    private ChildProcess.Result run(String node, String script, Object... flags) throws IOException {
+        Files.writeString(folder.resolve("updates"), "");
+        ProcessBuilder command = Installation.command(TestServers.checkout().resolve("deploy/slurm/" + script), flags)
+                .directory(folder.toFile());
         command.environment().put("PATH", folder.toString());
         command.environment().put("SLURMD_NODENAME", node);
         command.environment()
                 .put("HEALTH_CHECK_SETTINGS", folder.resolve("settings").toString());
-        ChildProcess.run(command).orFail();
-        return Files.readAllLines(updates);
+        command.environment()
+                .put("GPU_VITALS_REPORT_FILE", folder.resolve("agent").toString());
+        return ChildProcess.run(command);
     }
 }
