@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -36,16 +37,32 @@ static void block_while(const char *setting) {
     for (; line("%s", setting); read_control()) usleep(20000);
 }
 
-static int enter(const char *call) {
+static void note(const char *call) {
     read_control();
     FILE *trace = line("trace") ? open_beside("dcgm.trace", "a") : NULL;
     if (trace) fprintf(trace, "%s\n", call), fclose(trace);
+}
+
+static int enter(const char *call) {
+    note(call);
     if (engine.remote) block_while("engine frozen");
     engine.broken |= engine.remote && line("engine dead"); /* A handle never comes back. */
     return engine.running && !engine.broken;
 }
 
+/* Takes memory that it never gives back, up to 1 GiB in all. */
+static void swell(size_t block, int blocks) {
+    static size_t taken;
+    static char *volatile kept;
+    for (; blocks-- > 0 && taken < (1 << 30); taken += block) {
+        if (!(kept = malloc(block))) abort();
+        memset(kept, 1, block);
+    }
+}
+
 static void strike(void) {
+    if (line("fault balloon")) swell(64 << 20, 16);
+    if (line("fault leak")) swell(8 << 20, 1);
     if (line("fault segfault")) raise(SIGSEGV);
     block_while("fault hang");
     if (line("fault chatter")) puts("a library prints on standard output"), fflush(stdout);
@@ -81,8 +98,8 @@ static const char *next_xid(const char *from, Entity entity, Value *xid) {
 
 const char *errorString(int code) { return code == INIT_ERROR ? "DCGM initialization error" : "an error of the double"; }
 int dcgmInit(void) { return OK; }
-int dcgmShutdown(void) { return OK; }
-int dcgmStopEmbedded(Id handle) { return engine.running = 0; }
+int dcgmShutdown(void) { note(__func__); return OK; }
+int dcgmStopEmbedded(Id handle) { note(__func__); return engine.running = 0; }
 int dcgmDisconnect(Id handle) { return engine.running = 0; }
 
 typedef struct { unsigned version, mode; Id handle; const char *log; int severity; unsigned denied[11]; } Start;
@@ -265,9 +282,11 @@ int dcgmHealthCheck(Id handle, Id group, Health *health) {
     health->count = 0;
     for (const char *at = control; (at = next_line(at, "incident"));) {
         Incident *incident = &health->incidents[health->count++];
-        sscanf(at, "%u %i %u %u", &incident->entity.id, (int *)&incident->system, &incident->result, &incident->code);
+        int end = 0;
+        sscanf(at, "%u %i %u %u%n", &incident->entity.id, (int *)&incident->system, &incident->result, &incident->code, &end);
         incident->entity.group = GPU;
         sprintf(incident->message, "GPU %u is unwell", incident->entity.id);
+        if (at[end] == ' ') sscanf(at + end + 1, "%1023[^\n]", incident->message);
     }
     if (V4 && line("imex")) {
         health->incidents[health->count++] = (Incident){.system = RELEASE >= 407 ? 0x2000 : 0x2, .result = 20, .code = 122};

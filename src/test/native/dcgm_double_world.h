@@ -5,12 +5,13 @@
  *   gpus N                     driver VERSION             clock MICROS (added to the time)
  *   mig GPU N                  N instances, each with one compute instance; entity ids are GPU * 7 + i
  *   switches N, cpus N         links N (up on each GPU and switch)
- *   set FIELD GPU NUMBER       GPU -1 means all
+ *   set FIELD GPU NUMBER       GPU -1 means all. The fabric's fields 170 and 171 and the recovery action, 1523, are
+ *                              unsupported until they are set
  *   unsupported FIELD          sampled as that marker
  *   denied FIELD               watching it fails with "requires root"
  *   profiling MODE             gpm (default), partial (only 1001 and 1005), none (no module), denied
  *   xid GROUP ID CODE MICROS   one stored event; GROUP is 1 for a GPU and 4 for a GPU instance
- *   incident GPU SYSTEM RESULT CODE, or no_health
+ *   incident GPU SYSTEM RESULT CODE [MESSAGE], or no_health
  *   imex                       the host's IMEX daemon is not ready
  *   policies N, or no_policies   from 4.7 on
  *   lost GPU                   blanks; from 4.0 on, status "lost" and no way into a group; an embedded engine cannot start
@@ -18,6 +19,7 @@
  *   stalled                    the cache answers, and nothing is sampled
  *   engine dead|frozen|mute    nv-hostengine refuses, blocks, or hands out dead handles
  *   fault segfault|hang|garbage|chatter   on each read of values
+ *   fault balloon|leak         each read of values takes 1 GiB, or 8 MiB more
  *   trace                      appends each call's name to "dcgm.trace"
  */
 #include <dlfcn.h>
@@ -137,7 +139,9 @@ static Value measure(Entity entity, int field) {
     Value value = {.type = type_of(field), .time = now()};
     if (line("blanked") || line("lost %d", gpu_of(entity))) return marker(value.type, BLANK);
     if (field == 526) return marker('s', NOT_SUPPORTED); /* An integer field that fails as a text. */
-    if (field == 170 || field == 200 || line("unsupported %d", field)) return marker(value.type, NOT_SUPPORTED);
+    int unset = !line("set %d %d", field, gpu_of(entity)) && !line("set %d -1", field);
+    if (unset && (field == 170 || field == 171 || field == 1523)) return marker(value.type, NOT_SUPPORTED);
+    if (field == 200 || line("unsupported %d", field)) return marker(value.type, NOT_SUPPORTED);
     if (value.type == 's') read_text(entity, field, value.as.s);
     if (value.type == 'd') value.as.d = reading(entity, field);
     if (value.type == 'i') value.as.i = (long long)reading(entity, field);

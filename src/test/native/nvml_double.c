@@ -6,13 +6,16 @@
  *   init -1 CODE     nvmlInit fails          count -1 N       the number of GPUs
  *   fail G CODE      every call on G fails   hang G 1         calls on G block while the line stands
  *   slow G MICROS    each call takes longer  power G MW       instant power; the mean over a second stays
- *   temp G CELSIUS                           fabric G N       the fabric's state; 4 is "done, and failed"
+ *   temp G CELSIUS                           fabric G N       the fabric's state; 4 is "done, and failed",
+ *                                                             5 "done, and not supported"
  *   mig G N          N MIG devices, of 3     processes G N    N compute processes; the first also draws
  *   xid G CODE       each line is one event  traffic G KIB    each NVLink's counters
  *   echo G 1         a batched field reads as its own id plus 1000 times its scope, not as on a healthy GPU
  *   nodes -1 1       nvmlInit needs /dev/nvidiactl and each /dev/nvidiaN to open, with the numbers of /dev/null;
  *                    with 2 it first makes those that are missing, as NVML does for root. Only for a private /dev
- *   trace -1 1       appends each call on a GPU to nvml.trace
+ *   trace -1 1       appends each call on a GPU to nvml.trace, and nvmlInit and nvmlShutdown as GPU -1
+ *   fieldID G VALUE  a batched field reads as this, as in "field230 0 3". Field 230 is unsupported without it
+ *   pstate G N       the performance state
  */
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -63,14 +66,18 @@ static long setting(const char *key, int gpu, long usual) {
     return find(key, &gpu, 0, &value) ? value : usual;
 }
 
-static int enter(device d, const char *function) {
-    int gpu = gpu_of(d);
-    if (sessions <= 0) return UNINITIALIZED;
+static void note(int gpu, const char *function) {
     FILE *trace = setting("trace", -1, 0) ? beside_library("nvml.trace", "a") : NULL;
     if (trace) {
         fprintf(trace, "%d %s\n", gpu, function);
         fclose(trace);
     }
+}
+
+static int enter(device d, const char *function) {
+    int gpu = gpu_of(d);
+    if (sessions <= 0) return UNINITIALIZED;
+    note(gpu, function);
     while (setting("hang", gpu, 0)) usleep(10000);
     long delay = setting("slow", gpu, 0);
     if (delay) usleep(delay);
@@ -96,11 +103,12 @@ static int open_nodes(long mode) {
     return OK;
 }
 int nvmlInit_v2(void) {
+    note(-1, __func__);
     int code = setting("init", -1, open_nodes(setting("nodes", -1, 0)));
     sessions += code == OK;
     return code;
 }
-int nvmlShutdown(void) { sessions--; return OK; }
+int nvmlShutdown(void) { note(-1, __func__); sessions--; return OK; }
 int nvmlSystemGetDriverVersion(char *out, unsigned n) { snprintf(out, n, "550.0.1"); return OK; }
 int nvmlSystemGetNVMLVersion(char *out, unsigned n) { snprintf(out, n, "12.550.0.1"); return OK; }
 int nvmlDeviceGetCount_v2(unsigned *out) { *out = setting("count", -1, 4); return OK; }
@@ -133,6 +141,7 @@ NUMBER(nvmlDeviceGetDecoderUtilization, 4)
 NUMBER(nvmlDeviceGetMaxMigDeviceCount, 7)
 NUMBER(nvmlDeviceGetGpuInstanceId, MIG[mig_of(d)].instance)
 NUMBER(nvmlDeviceGetComputeInstanceId, MIG[mig_of(d)].compute)
+NUMBER(nvmlDeviceGetPerformanceState, setting("pstate", gpu_of(d), 0))
 NUMBER(nvmlDeviceGetMigMode, setting("mig", gpu_of(d), 0) > 0)
 int nvmlDeviceGetFanSpeed(device d, unsigned *out) { ENTER(d); return UNSUPPORTED; }
 int nvmlDeviceGetComputeMode(device d, unsigned *out) { ENTER(d); return 4; }
@@ -182,6 +191,11 @@ int nvmlDeviceGetFieldValues(device d, int count, void *out) {
         if (f->id == 83) f->type = 3, f->wide = 1ull << 40;
         if (f->id == 138 || f->id == 139)
             f->type = 3, f->wide = setting("traffic", gpu_of(d), 0) * (f->scope == ~0u ? LINKS : 1);
+        char key[32];
+        snprintf(key, sizeof key, "field%u", f->id);
+        long chosen = setting(key, gpu_of(d), -1);
+        if (chosen >= 0) f->type = 3, f->wide = chosen;
+        if (chosen < 0 && f->id == 230 && !echo) f->code = UNSUPPORTED;
 #ifdef OLD_DRIVER
         if (f->id > 160) f->code = INVALID;
 #endif
@@ -248,7 +262,7 @@ int nvmlDeviceGetGpuFabricInfoV(device d, void *out) {
     struct { unsigned version; char cluster[16]; int status; unsigned clique; char state; unsigned health; } *f = out;
     if (f->version != (2u << 24 | sizeof *f)) return BAD_VERSION;
     long state = setting("fabric", gpu_of(d), 3);
-    f->state = state > 3 ? 3 : state, f->status = state > 3 ? TIMEOUT : OK, f->clique = 7;
+    f->state = state > 3 ? 3 : state, f->status = state == 5 ? UNSUPPORTED : state > 3 ? TIMEOUT : OK, f->clique = 7;
     return OK;
 }
 
