@@ -1,9 +1,12 @@
 package dev.gpuvitals.health.check;
 
 import dev.gpuvitals.health.host.HostRoot;
+import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.PciAddress;
+import dev.gpuvitals.health.model.Severity;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -17,6 +20,8 @@ public final class Observation {
     private final Telemetry telemetry;
     private final ClusterFacts cluster;
     private final Set<PciAddress> containedErrors;
+    private final Map<String, List<Finding>> standing;
+    private final Map<Integer, Severity> xidSeverities;
     private final Map<Fact<?>, Object> facts = new ConcurrentHashMap<>();
 
     public Observation(
@@ -32,6 +37,27 @@ public final class Observation {
             Telemetry telemetry,
             ClusterFacts cluster,
             Set<PciAddress> containedErrors) {
+        this(host, now, mode, settings, telemetry, cluster, containedErrors, Map.of(), Map.of());
+    }
+
+    /**
+     * With all that the monitor knows.
+     *
+     * @param standing the raised findings of each check, by its name
+     * @param xidSeverities the user's own severity for some codes
+     */
+    public Observation(
+            HostRoot host,
+            Instant now,
+            Mode mode,
+            CheckSettings settings,
+            Telemetry telemetry,
+            ClusterFacts cluster,
+            Set<PciAddress> containedErrors,
+            Map<String, List<Finding>> standing,
+            Map<Integer, Severity> xidSeverities) {
+        this.standing = Map.copyOf(standing);
+        this.xidSeverities = Map.copyOf(xidSeverities);
         this.containedErrors = Set.copyOf(containedErrors);
         this.host = host;
         this.now = now;
@@ -69,6 +95,16 @@ public final class Observation {
     /** Whether the Xids of a GPU say that its uncorrectable memory errors were all contained. */
     public boolean wereErrorsContained(PciAddress gpu) {
         return containedErrors.contains(gpu);
+    }
+
+    /** A check's findings that have been raised and not yet released, those from before a restart too. */
+    public List<Finding> standing(Check.Spec check) {
+        return standing.getOrDefault(check.name(), List.of());
+    }
+
+    /** The user's own severity for some Xid codes. */
+    public Map<Integer, Severity> xidSeverities() {
+        return xidSeverities;
     }
 
     /** Reads a fact that several checks need, once a round. No lock is held, so a blocked read stalls one check. */

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 
 /**
  * What the driver says about the GPUs, through DCGM, NVML or the demo.
@@ -41,6 +42,7 @@ public record Telemetry(State state, String detail, Duration lasted, List<Gpu> g
      *
      * @param readings the fresh, supported ones
      * @param watches the DCGM health watches that do not pass
+     * @param silent the readings that have no fresh value, though the source does not call them unsupported
      */
     public record Gpu(
             int index,
@@ -49,7 +51,20 @@ public record Telemetry(State state, String detail, Duration lasted, List<Gpu> g
             String model,
             Presence presence,
             Map<Reading, Long> readings,
-            List<Watch> watches) {
+            List<Watch> watches,
+            Set<Reading> silent) {
+
+        /** A GPU that lacks a reading only where it does not support it. */
+        public Gpu(
+                int index,
+                String uuid,
+                PciAddress pci,
+                String model,
+                Presence presence,
+                Map<Reading, Long> readings,
+                List<Watch> watches) {
+            this(index, uuid, pci, model, presence, readings, watches, Set.of());
+        }
 
         public OptionalLong reading(Reading reading) {
             Long value = readings.get(reading);
@@ -80,7 +95,27 @@ public record Telemetry(State state, String detail, Duration lasted, List<Gpu> g
         ROW_REMAP_PENDING,
         ROW_REMAP_FAILED,
         /** DCGM's {@code dcgmFabricManagerStatus_t}. */
-        FABRIC_STATUS
+        FABRIC_STATUS,
+        /** Why the GPU failed to join the fabric, as a DCGM return code. */
+        FABRIC_ERROR,
+        /** NVML's {@code nvmlDeviceGpuRecoveryAction_t}. */
+        RECOVERY_ACTION,
+        /** From 0, the fastest, to 15. */
+        PERFORMANCE_STATE,
+        /** 1 if on. */
+        MIG_MODE,
+        /** Like the NVLink readings below, a count since the last reset. Each generation of GPU has only some. */
+        NVLINK_FLIT_CRC_ERRORS,
+        NVLINK_DATA_CRC_ERRORS,
+        NVLINK_REPLAYS,
+        NVLINK_RECOVERIES,
+        NVLINK_DATALINK_CRC_ERRORS,
+        NVLINK_DATALINK_REPLAYS,
+        NVLINK_DATALINK_RECOVERIES,
+        NVLINK_SUCCESSFUL_RECOVERIES,
+        NVLINK_FAILED_RECOVERIES,
+        /** It never has a value. It is silent while DCGM's health watches have not answered. */
+        HEALTH_WATCHES
     }
 
     /**
