@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 /** Folds logged faults into findings: one for each reason and device, and one cause for each burst. */
 final class Bursts {
     /** Records on one device that follow within this time belong to one fault. */
-    private static final Duration WINDOW = Duration.ofMinutes(1);
+    static final Duration WINDOW = Duration.ofMinutes(1);
 
     private static final int MAX_EVIDENCE = 8;
 

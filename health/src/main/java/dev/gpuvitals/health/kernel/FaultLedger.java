@@ -34,10 +34,18 @@ public final class FaultLedger {
     private static final Duration WARNING_LIFE = Duration.ofHours(24);
     private static final Duration INFO_LIFE = Duration.ofHours(1);
 
-    /** Long enough for samples from before a module load to have gone stale. */
+    /** Long enough for samples from before a module load or a failed start to have gone stale. */
     private static final Duration RELOAD_SETTLES = Duration.ofSeconds(2);
 
-    private static final int CONTAINED = 94;
+    /** Long enough for a reading of the recovery action from before an Xid 154 to have gone stale. */
+    private static final Duration ACTION_SETTLES = Duration.ofSeconds(20);
+
+    /** Time for the rest of the burst, which may show that an Xid 94 is not about memory. */
+    private static final Duration BURST_WAIT = Duration.ofSeconds(3);
+
+    /** Time for the source to open the GPU again, which makes the driver retry a failed start. */
+    private static final Duration RETRY_WAIT = Duration.ofSeconds(45);
+
     private static final int SMOOTHING_BACK = 162;
     private static final int SMOOTHING_OFF = 163;
     private static final Pattern VERSION = Pattern.compile("\\b\\d{3}\\.\\d+(?:\\.\\d+)?\\b");
@@ -45,6 +53,12 @@ public final class FaultLedger {
     private final Map<Integer, Severity> xidSeverities;
     private final Releases released;
     private final Map<Key, LoggedFault> faults = new LinkedHashMap<>();
+    private final PeerAccessErrors peerErrors = new PeerAccessErrors();
+
+    /** The time of the last {@link #expire}. A saved log has none, and so waits for nothing. */
+    private @Nullable Moment clock;
+
+    private boolean hasSource;
 
     /**
      * Starts empty.
@@ -89,38 +103,72 @@ public final class FaultLedger {
             faults.replaceAll((key, fault) -> fault.reloadedAt(at));
             return true;
         }
-        if (Meaning.isRecovery(event)) {
-            return release(
-                    key -> Objects.equals(key.pci(), event.pci()) && key.isCritical(),
-                    "the driver says that the GPU has recovered (Xid 154)");
+        if (event.kind() == Kind.XID && event.code() == Meaning.RECOVERY_ACTION && Meaning.newAction(event) >= 0) {
+            if (Meaning.isRecovery(event)) {
+                int ended = Meaning.oldAction(event);
+                return release(
+                        key -> Objects.equals(key.pci(), event.pci()) && key.endsWithAction(ended),
+                        "the driver says that the GPU has recovered (Xid 154)");
+            }
+            Key latest = key(event);
+            release(
+                    key -> key.isRecoveryAction() && Objects.equals(key.pci(), event.pci()) && !key.equals(latest),
+                    "the driver asks for another recovery action");
         }
+        boolean started = event.kind() == Kind.XID
+                && XidCatalog.classOf(event.code()) == XidClass.APPLICATION
+                && releaseFailedStart(event.pci(), at);
         boolean smoothingBack = event.kind() == Kind.XID
                 && event.code() == SMOOTHING_BACK
                 && release(
                         key -> key.code() == SMOOTHING_OFF && Objects.equals(key.pci(), event.pci()),
                         "power smoothing is back (Xid 162)");
+        List<PeerAccessErrors.Run> explained = peerErrors.explainedBy(event, at);
+        explained.forEach(this::takeBack);
         Key key = key(event);
         LoggedFault known = faults.get(key);
+        KernelEvent judged = peerErrors.judge(event, at, old, known);
+        if (!judged.equals(event)) {
+            key = key(judged);
+            known = faults.get(key);
+        }
         if (known == null) {
-            add(key, new LoggedFault(event, at, at, 1, old, null));
+            add(key, new LoggedFault(judged, at, at, 1, old, null));
             return true;
         }
-        faults.put(key, known.again(event, at, old));
-        return smoothingBack || known.reloaded() != null || (known.old() && !old);
+        faults.put(key, known.again(judged, at, old));
+        return smoothingBack || started || !explained.isEmpty() || known.reloaded() != null || (known.old() && !old);
+    }
+
+    /** Takes back one report of the source that had only the code, once the log has given that Xid's text. */
+    public void withdraw(KernelEvent bare) {
+        Key key = key(bare);
+        LoggedFault known = faults.get(key);
+        if (known != null && known.count() > 1) {
+            faults.put(key, known.counted(known.count() - 1));
+        } else if (known != null && known.event().equals(bare)) {
+            release(key::equals, "the kernel log shows that it was harmless");
+        }
     }
 
     /**
-     * Lets warnings and notices age out, and tells whether any did.
+     * Lets warnings and notices age out, and tells whether the findings changed.
      *
      * @param firstRead when the log was first read, from which an old critical record's day as a warning counts
      * @param confirmed whether live evidence agrees, which keeps an old critical record, and the Xid 94 that accounts
      *     for an error count
      */
     public boolean expire(Moment now, Moment firstRead, Predicate<Finding.Key> confirmed) {
-        return release(
+        long waiting = faults.keySet().stream().filter(this::isWaiting).count();
+        clock = now;
+        boolean waitEnded = faults.keySet().stream().filter(this::isWaiting).count() != waiting;
+        boolean aged = release(
                 key -> hasAged(key, now, firstRead)
-                        && !((key.isCritical() || key.isContained()) && confirmed.test(key.finding())),
+                        && !((key.isCritical() && confirmed.test(key.finding()))
+                                || (key.isContained()
+                                        && confirmed.test(new Finding.Key(Reason.GPU_MEMORY_ERROR, key.pci())))),
                 "it aged out");
+        return aged || waitEnded;
     }
 
     /** The GPUs whose only uncorrectable memory errors on record were contained. */
@@ -137,25 +185,42 @@ public final class FaultLedger {
         return gpus;
     }
 
-    /** Whether fresh samples would prove that some fault was cured by a later module load, or still counts. */
+    /** Whether fresh samples would prove that some fault is over, or still counts. */
     public boolean awaitsSamples() {
         return faults.keySet().stream()
                 .anyMatch(key -> key.isContained()
+                        || key.isRecoveryAction()
+                        || key.kind() == Kind.INIT_FAILED
                         || (key.meaning().severity() != Severity.INFO
                                 && fault(key).reloaded() != null));
     }
 
-    /** Releases faults that were followed by a module load and then by fresh samples, and tells whether any was. */
+    /**
+     * Releases what fresh samples prove to be over, and tells whether anything was: a fault that a module load
+     * followed, a failed start, and a recovery action that has gone back to None.
+     */
     public boolean proveResets(Telemetry telemetry, Moment now) {
-        return telemetry.state() == Telemetry.State.UP
-                && release(
-                        key -> {
-                            Moment loaded = fault(key).reloaded();
-                            return loaded != null
-                                    && now.since(loaded).compareTo(RELOAD_SETTLES) >= 0
-                                    && answers(key, telemetry);
-                        },
-                        "the driver was reloaded and the GPU answers");
+        hasSource = telemetry.state() != Telemetry.State.OFF;
+        if (telemetry.state() != Telemetry.State.UP) {
+            return false;
+        }
+        boolean any = release(
+                key -> hasSettled(fault(key).reloaded(), now) && answers(key, telemetry),
+                "the driver was reloaded and the GPU answers");
+        // Without an address, the GPU that failed may be one that the source does not list.
+        any |= release(
+                key -> key.kind() == Kind.INIT_FAILED
+                        && key.pci() != null
+                        && hasSettled(fault(key).last(), now)
+                        && answers(key, telemetry),
+                "a later start worked, and the GPU answers");
+        for (Telemetry.Gpu gpu : telemetry.gpus()) {
+            if (gpu.presence() == Telemetry.Presence.UP
+                    && gpu.reading(Telemetry.Reading.RECOVERY_ACTION).orElse(-1) == RecoveryAction.NONE) {
+                any |= releaseRecovered(gpu.pci(), now);
+            }
+        }
+        return any;
     }
 
     /** Releases the faults behind these findings, and tells whether there were any. */
@@ -172,9 +237,72 @@ public final class FaultLedger {
         List<Bursts.Fault> judged = new ArrayList<>();
         faults.forEach((key, fault) -> {
             boolean doubted = fault.old() && key.isCritical() && !confirmed.test(key.finding());
-            judged.add(new Bursts.Fault(fault, key.meaning(), doubted));
+            boolean waiting = isWaiting(key) && !confirmed.test(key.finding());
+            Meaning meaning = key.meaning();
+            judged.add(
+                    new Bursts.Fault(fault, waiting ? meaning.as(Severity.INFO, meaning.action()) : meaning, doubted));
         });
         return Bursts.fold(judged);
+    }
+
+    /** Whether a fault is only a notice so far, since what comes next may show it to be harmless. */
+    private boolean isWaiting(Key key) {
+        if (clock == null) {
+            return false;
+        }
+        Duration age = clock.since(fault(key).first());
+        return key.kind() == Kind.INIT_FAILED
+                ? hasSource && key.pci() != null && age.compareTo(RETRY_WAIT) < 0
+                : key.isContained() && key.meaning().severity() == Severity.WARNING && age.compareTo(BURST_WAIT) < 0;
+    }
+
+    /** Moves a run of Xid 94s from the GPU's memory errors to the job's. */
+    private void takeBack(PeerAccessErrors.Run run) {
+        LoggedFault records = run.records();
+        Key memory = key(records.event());
+        LoggedFault before = run.before();
+        if (before == null) {
+            release(memory::equals, "it came from a refused NVLink access, not from memory");
+        } else {
+            faults.put(memory, before);
+        }
+        KernelEvent marked = PeerAccessErrors.marked(records.event());
+        LoggedFault known = faults.get(key(marked));
+        add(
+                key(marked),
+                known == null
+                        ? new LoggedFault(marked, records.first(), records.last(), records.count(), records.old(), null)
+                        : known.again(marked, records.last(), records.old()).counted(known.count() + records.count()));
+    }
+
+    /** The driver does not log a start that works, but a job's fault well after a failed one shows that there was one. */
+    private boolean releaseFailedStart(@Nullable PciAddress gpu, Moment at) {
+        Key key = key(new KernelEvent(Kind.INIT_FAILED, KernelEvent.NO_CODE, gpu, ""));
+        LoggedFault failed = faults.get(key);
+        return failed != null
+                && at.since(failed.last()).compareTo(Bursts.WINDOW) > 0
+                && release(key::equals, "a job ran on the GPU later");
+    }
+
+    /** A fault that began after the burst of an Xid 154 is none that its action was for. */
+    private boolean releaseRecovered(PciAddress gpu, Moment now) {
+        List<LoggedFault> actions = faults.keySet().stream()
+                .filter(key -> key.isRecoveryAction() && gpu.equals(key.pci()))
+                .map(this::fault)
+                .toList();
+        if (actions.stream().anyMatch(action -> now.since(action.last()).compareTo(ACTION_SETTLES) < 0)) {
+            return false;
+        }
+        return release(
+                key -> gpu.equals(key.pci())
+                        && actions.stream()
+                                .anyMatch(action -> key.endsWithAction(Meaning.newAction(action.event()))
+                                        && fault(key)
+                                                        .first()
+                                                        .since(action.last())
+                                                        .compareTo(Bursts.WINDOW)
+                                                <= 0),
+                "the driver says that the GPU needs no recovery any more");
     }
 
     private boolean hasAged(Key key, Moment now, Moment firstRead) {
@@ -184,6 +312,10 @@ public final class FaultLedger {
             case WARNING -> now.since(fault.last()).compareTo(WARNING_LIFE) >= 0;
             case INFO -> now.since(fault.last()).compareTo(INFO_LIFE) >= 0;
         };
+    }
+
+    private static boolean hasSettled(@Nullable Moment change, Moment now) {
+        return change != null && now.since(change).compareTo(RELOAD_SETTLES) >= 0;
     }
 
     private static boolean answers(Key key, Telemetry telemetry) {
@@ -207,7 +339,7 @@ public final class FaultLedger {
         if (faults.size() > MAX_FAULTS) {
             Key least = Collections.min(
                     faults.keySet(), Comparator.comparing(held -> held.meaning().severity()));
-            faults.remove(least);
+            remove(least);
         }
     }
 
@@ -215,9 +347,16 @@ public final class FaultLedger {
         List<Key> gone = faults.keySet().stream().filter(which).toList();
         for (Key key : gone) {
             released.note(key.finding(), key.meaning().severity(), why);
-            faults.remove(key);
+            remove(key);
         }
         return !gone.isEmpty();
+    }
+
+    private void remove(Key key) {
+        faults.remove(key);
+        if (key.isContained()) {
+            peerErrors.forget(key.pci());
+        }
     }
 
     private LoggedFault fault(Key key) {
@@ -242,7 +381,16 @@ public final class FaultLedger {
         }
 
         boolean isContained() {
-            return kind == Kind.XID && code == CONTAINED;
+            return kind == Kind.XID && code == PeerAccessErrors.CONTAINED;
+        }
+
+        boolean isRecoveryAction() {
+            return kind == Kind.XID && code == Meaning.RECOVERY_ACTION;
+        }
+
+        /** Whether it is over once its GPU's recovery action goes from this one to None. */
+        boolean endsWithAction(int action) {
+            return isRecoveryAction() || (isCritical() && RecoveryAction.endCures(action, meaning.reason()));
         }
 
         Finding.Key finding() {

@@ -25,6 +25,10 @@ public record LoggedFault(
                 firstText ? repeat : event, first, latest, firstText ? 1 : count + 1, old && alsoOld, null);
     }
 
+    LoggedFault counted(long records) {
+        return new LoggedFault(event, first, last, records, old, reloaded);
+    }
+
     LoggedFault reloadedAt(Moment at) {
         return new LoggedFault(event, first, last, count, old, at);
     }

@@ -25,8 +25,8 @@ record Meaning(Reason reason, Severity severity, Action action, String title) {
     private static final long HARMLESS_LINK_BITS = 1L | 1L << 23 | 1L << 30;
 
     // Each is longer than the 15 characters of a process name, so a workload cannot forge one.
-    private static final Pattern NEW_ACTION =
-            Pattern.compile("GPU recovery action changed from 0x\\p{XDigit}+ \\([^)]*\\) to 0x(\\p{XDigit}{1,7})\\b");
+    private static final Pattern NEW_ACTION = Pattern.compile(
+            "GPU recovery action changed from 0x(\\p{XDigit}{1,7}) \\([^)]*\\) to 0x(\\p{XDigit}{1,7})\\b");
     private static final Pattern LINK_EVENT = Pattern.compile("\\b(Fatal|Non-?fatal) +XC\\d+ +i\\d+ +Link ");
     private static final Pattern LINK_REGISTERS =
             Pattern.compile("detected on link \\d+ ?\\(((?:0x\\p{XDigit}{1,8}(?:, ?)?){1,9})\\)");
@@ -41,7 +41,11 @@ record Meaning(Reason reason, Severity severity, Action action, String title) {
                 new Meaning(Reason.GPU_FALLEN_OFF_BUS, Severity.CRITICAL, Action.REBOOT, "a fall off the PCIe bus")
                         .overridden(xidSeverities.get(OFF_THE_BUS));
             case INIT_FAILED ->
-                new Meaning(Reason.GPU_INIT_FAILED, Severity.CRITICAL, Action.REBOOT, "a failed start (RmInitAdapter)");
+                new Meaning(
+                        Reason.GPU_INIT_FAILED,
+                        Severity.CRITICAL,
+                        Action.RETRY_START,
+                        "a failed start (RmInitAdapter)");
             case API_MISMATCH ->
                 new Meaning(
                         Reason.DRIVER_VERSION_MISMATCH,
@@ -59,7 +63,9 @@ record Meaning(Reason reason, Severity severity, Action action, String title) {
 
     /** Whether this is Xid 154 saying that the GPU needs no recovery any more. */
     static boolean isRecovery(KernelEvent event) {
-        return event.kind() == KernelEvent.Kind.XID && event.code() == RECOVERY_ACTION && newAction(event) == 0;
+        return event.kind() == KernelEvent.Kind.XID
+                && event.code() == RECOVERY_ACTION
+                && newAction(event) == RecoveryAction.NONE;
     }
 
     private static boolean isLinkEvent(int code) {
@@ -73,7 +79,12 @@ record Meaning(Reason reason, Severity severity, Action action, String title) {
         Meaning listed =
                 new Meaning(reason(code, row.xidClass()), row.severity(), row.action(), XidCatalog.title(code));
         if (code == RECOVERY_ACTION) {
-            return recoveryAction(newAction(event), listed);
+            int action = newAction(event);
+            return action < 0 ? listed : recoveryAction(action);
+        }
+        if (PeerAccessErrors.isMarked(event)) {
+            return new Meaning(
+                    Reason.NVLINK_ERROR, Severity.INFO, Action.PEER_ACCESS, "Xid 94 (a refused access to a peer GPU)");
         }
         if (code == NVLINK && onlyHarmlessBits(event.text())) {
             return listed.as(Severity.INFO, Action.NONE);
@@ -99,25 +110,21 @@ record Meaning(Reason reason, Severity severity, Action action, String title) {
         };
     }
 
-    private static int newAction(KernelEvent event) {
+    /** The action that an Xid 154 changed from; -1 if it does not say. */
+    static int oldAction(KernelEvent event) {
         Matcher change = NEW_ACTION.matcher(event.text());
         return change.find() ? Integer.parseInt(change.group(1), 16) : -1;
     }
 
-    private static Meaning recoveryAction(int action, Meaning listed) {
-        return switch (action) {
-            case -1 -> listed;
-            case 1 -> recovery(Action.RESET, "GPU Reset Required");
-            case 2 -> recovery(Action.REBOOT, "Node Reboot Required");
-            case 3 -> recovery(Action.RESET, "Drain P2P");
-            case 4 -> recovery(Action.RESET, "Drain and Reset");
-            case 5 -> recovery(Action.RESET, "Recover IMEX Domain");
-            default -> recovery(Action.RESET, "recovery action " + action);
-        };
+    /** The action that an Xid 154 changed to; -1 if it does not say. */
+    static int newAction(KernelEvent event) {
+        Matcher change = NEW_ACTION.matcher(event.text());
+        return change.find() ? Integer.parseInt(change.group(2), 16) : -1;
     }
 
-    private static Meaning recovery(Action action, String name) {
-        return new Meaning(Reason.GPU_XID_ERROR, Severity.CRITICAL, action, "Xid 154 (" + name + ")");
+    private static Meaning recoveryAction(int number) {
+        Meaning action = RecoveryAction.meaning(number);
+        return new Meaning(action.reason, action.severity, action.action, "Xid 154 (" + action.title + ")");
     }
 
     private static boolean onlyHarmlessBits(String text) {
@@ -151,11 +158,11 @@ record Meaning(Reason reason, Severity severity, Action action, String title) {
                 .orElse(printed);
     }
 
-    private Meaning as(Severity level, Action remedy) {
+    Meaning as(Severity level, Action remedy) {
         return new Meaning(reason, level, remedy, title);
     }
 
-    private Meaning overridden(@Nullable Severity chosen) {
+    Meaning overridden(@Nullable Severity chosen) {
         if (chosen == null || chosen == severity) {
             return this;
         }

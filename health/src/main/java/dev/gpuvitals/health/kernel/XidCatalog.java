@@ -3,10 +3,14 @@ package dev.gpuvitals.health.kernel;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.gpuvitals.health.model.Finding;
+import dev.gpuvitals.health.model.PciAddress;
 import dev.gpuvitals.health.model.Severity;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -35,6 +39,28 @@ public final class XidCatalog {
 
     public static XidClass classOf(int code) {
         return xid(code).xidClass();
+    }
+
+    /**
+     * What it means that the driver, when asked, names a recovery action for a GPU. It is judged as Xid 154 is.
+     *
+     * @param action NVML's {@code nvmlDeviceGpuRecoveryAction_t}
+     * @param xidSeverities the user's own severity for some codes
+     */
+    public static Optional<Finding> recoveryAction(
+            long action, PciAddress gpu, Instant now, Map<Integer, Severity> xidSeverities) {
+        if (action == RecoveryAction.NONE) {
+            return Optional.empty();
+        }
+        Meaning meaning = RecoveryAction.meaning(action).overridden(xidSeverities.get(Meaning.RECOVERY_ACTION));
+        return Optional.of(Finding.of(
+                        meaning.reason(),
+                        meaning.severity(),
+                        now,
+                        "The driver asks for a recovery of GPU " + gpu + ": " + meaning.title(),
+                        List.of("the GPU's recovery action is " + action + " (" + meaning.title() + ")"),
+                        meaning.action().remedy(gpu))
+                .on(gpu));
     }
 
     /** The code, and its name if it has one. */

@@ -37,7 +37,7 @@ class LogMeaningTest {
             31, pid=1, name=): 79, Ch 00000008                               | GpuXidError     | INFO
             45, Ch 00000008 caused by previous Xid 149                       | GpuXidError     | INFO
             185, something new                                               | GpuXidError     | WARNING
-            154, GPU recovery action changed from 0x0 (None) to 0x3 (Drain)  | GpuXidError     | CRITICAL
+            154, GPU recovery action changed from 0x0 (None) to 0x1 (Reset)  | GpuXidError     | CRITICAL
             74, error detected on link 6(0x10000, 0x0, 0x0, 0x0, 0x0)        | NvLinkError     | CRITICAL
             74, error detected on link 6(0x40800001, 0x0, 0x0, 0x0, 0x0)     | NvLinkError     | INFO
             74, error detected on link 6(0x1, 0x0, 0x10000, 0x0, 0x0)        | NvLinkError     | CRITICAL

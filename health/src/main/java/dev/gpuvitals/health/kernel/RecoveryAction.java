@@ -1,0 +1,52 @@
+package dev.gpuvitals.health.kernel;
+
+import dev.gpuvitals.health.model.Reason;
+import dev.gpuvitals.health.model.Severity;
+
+/**
+ * What the driver says that a GPU needs. Xid 154 and NVML's field number these alike. The driver logs no Xid 154 for a
+ * reset, nor for several other changes, so only the field always shows the end.
+ */
+enum RecoveryAction {
+    GPU_RESET(1, "GPU Reset Required", Severity.CRITICAL, Action.RESET),
+    NODE_REBOOT(2, "Node Reboot Required", Severity.CRITICAL, Action.REBOOT),
+    /** The driver also asks for this to change the NVLink bandwidth, and lifts it once the links are idle. */
+    DRAIN_P2P(3, "Drain P2P", Severity.WARNING, Action.DRAIN_P2P),
+    DRAIN_AND_RESET(4, "Drain and Reset", Severity.CRITICAL, Action.DRAIN_AND_RESET),
+    /** It is set on every GPU when the IMEX daemon dies with memory exported, and lifted when the daemon is back. */
+    RECOVER_IMEX_DOMAIN(5, "Recover IMEX Domain", Severity.WARNING, Action.RECOVER_IMEX),
+    BUS_RESET(6, "Bus Reset", Severity.CRITICAL, Action.REBOOT),
+    SYSTEM_REBOOT(7, "System Reboot", Severity.CRITICAL, Action.REBOOT);
+
+    static final int NONE = 0;
+
+    private final int number;
+    private final String label;
+    private final Severity severity;
+    private final Action action;
+
+    RecoveryAction(int number, String label, Severity severity, Action action) {
+        this.number = number;
+        this.label = label;
+        this.severity = severity;
+        this.action = action;
+    }
+
+    /** Its title is the action's name. One that is newer than this table is taken to need a reset. */
+    static Meaning meaning(long number) {
+        for (RecoveryAction known : values()) {
+            if (known.number == number) {
+                return new Meaning(Reason.GPU_XID_ERROR, known.severity, known.action, known.label);
+            }
+        }
+        return new Meaning(Reason.GPU_XID_ERROR, Severity.CRITICAL, Action.RESET, "recovery action " + number);
+    }
+
+    /** Whether the end of an action, or of one that is not known (-1), shows that a fault before it is over. */
+    static boolean endCures(long number, Reason fault) {
+        if (number == DRAIN_P2P.number) {
+            return fault == Reason.NVLINK_ERROR;
+        }
+        return number > NONE && number != RECOVER_IMEX_DOMAIN.number;
+    }
+}
