@@ -46,6 +46,18 @@ class HandoverWatchTest implements ClusterFacts, Witness {
         }
     }
 
+    @Test
+    @Timeout(60)
+    void theFirstLookComesBeforeTheSourceAndCannotBlockTheStart(@TempDir Path root) {
+        labels.put("nvidia.com/gpu.workload.config", "vm-vgpu");
+        DriverLease lease = new DriverLease(driver, Optional.empty(), Clock.systemUTC(), () -> nanos);
+        try (HandoverWatch watch =
+                new HandoverWatch(new DriverHandover(Duration.ZERO), new HostRoot(root, this), this, lease)) {
+            watch.awaitFirstLook();
+            assertThat(driver.held).isFalse();
+        }
+    }
+
     @Override
     public void asked(String path) throws InterruptedIOException {
         blocked.countDown();

@@ -4,6 +4,7 @@ import dev.gpuvitals.health.check.ClusterFacts;
 import dev.gpuvitals.health.host.HostRoot;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.LongSupplier;
@@ -11,8 +12,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Decides when the agent must close the driver, because an open handle keeps the module from unloading and a MIG layout
- * from changing.
+ * Decides when the agent must close the driver, because an open handle keeps the module from unloading, a MIG layout
+ * from changing, and a GPU from being unbound for a virtual machine.
  */
 public final class DriverHandover {
     private static final Logger LOG = LoggerFactory.getLogger(DriverHandover.class);
@@ -24,6 +25,7 @@ public final class DriverHandover {
     // The last look at the host's files.
     private volatile OptionalLong containerStopped = OptionalLong.empty();
     private volatile boolean labelAbandoned;
+    private volatile boolean virtualMachinePod;
 
     /** When the node's label first asked for a pause. Guarded by this. */
     private OptionalLong labelled = OptionalLong.empty();
@@ -48,6 +50,7 @@ public final class DriverHandover {
         long now = nanoTime.getAsLong();
         try {
             container.look(host, now);
+            virtualMachinePod = VirtualMachineHost.hasPod(host);
             // A drain may take any time, but a label that an uninstall left behind is never taken off.
             labelAbandoned = isLabelOverdue(now) && OperatorPod.list(host).isEmpty();
         } catch (IOException unreadable) {
@@ -60,16 +63,32 @@ public final class DriverHandover {
     /** The same from the node's labels and the last look at the files. It never blocks, and any thread may call it. */
     public synchronized Optional<String> knownReason(ClusterFacts cluster) {
         long now = nanoTime.getAsLong();
-        Optional<String> label = OperatorLabels.of(cluster).pause();
+        Map<String, String> labels = cluster.nodeLabels();
+        Optional<String> label = new OperatorLabels(labels).pause().or(() -> VirtualMachineHost.componentLabel(labels));
         labelled = label.isPresent() ? OptionalLong.of(labelled.orElse(now)) : OptionalLong.empty();
+        Optional<String> workload = VirtualMachineHost.workloadLabel(labels);
+        if (workload.isPresent()) {
+            return Optional.of("the node is labelled " + workload.get());
+        }
         if (label.isPresent() && !(labelAbandoned && isLabelOverdue(now))) {
             return Optional.of("the node is labelled " + label.get());
+        }
+        if (virtualMachinePod) {
+            return Optional.of("the GPU Operator's pods give this node's GPUs to virtual machines");
         }
         OptionalLong stopped = containerStopped;
         return stopped.isPresent() && !isOverdue(stopped, now)
                 ? Optional.of(
                         "the driver container is not ready (" + OperatorState.DRIVER_CONTAINER_READY + " is gone)")
                 : Optional.empty();
+    }
+
+    /** Whether the driver is left alone for good, since the Operator gives the GPUs to virtual machines. */
+    public static boolean isForVirtualMachines(HostRoot host, ClusterFacts cluster) throws IOException {
+        Map<String, String> labels = cluster.nodeLabels();
+        return VirtualMachineHost.workloadLabel(labels).isPresent()
+                || VirtualMachineHost.componentLabel(labels).isPresent()
+                || VirtualMachineHost.hasPod(host);
     }
 
     private synchronized boolean isLabelOverdue(long now) {

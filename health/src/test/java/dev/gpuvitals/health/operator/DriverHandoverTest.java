@@ -94,6 +94,38 @@ class DriverHandoverTest {
         assertThat(after(0).isPresent()).isEqualTo(fresh);
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "workload.config, vm-passthrough",
+        "workload.config, vm-vgpu",
+        "deploy.vfio-manager, true",
+        "deploy.vgpu-manager, true",
+        "deploy.vgpu-device-manager, true"
+    })
+    void staysOffGpusThatAreForVirtualMachines(String label, String value) {
+        node.labels.put("nvidia.com/gpu." + label, value);
+        assertThat(after(0)).get().asString().contains(label, value);
+        assertThat(after(600)).isPresent();
+        node.labels.clear();
+        assertThat(after(0)).isEmpty();
+    }
+
+    @Test
+    void goesByTheOperatorWhereItIgnoresTheWorkloadLabel() {
+        node.labels.put("nvidia.com/gpu.workload.config", "vm-passthrough");
+        node.labels.put("nvidia.com/gpu.deploy.device-plugin", "true");
+        node.labels.put("nvidia.com/gpu.deploy.vgpu-manager", "false");
+        assertThat(after(0)).isEmpty();
+    }
+
+    @Test
+    void comesBackWhenAnUninstallLeftAVirtualMachineLabel() {
+        node.labels.put("nvidia.com/gpu.deploy.vfio-manager", "true");
+        node.host.operator().remove();
+        assertThat(after(0)).isPresent();
+        assertThat(after(26)).isEmpty();
+    }
+
     private void stopContainer() {
         assertThat(after(0)).isEmpty();
         files.remove(OperatorState.DRIVER_CONTAINER_READY);
