@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 final class Crew implements AutoCloseable {
     /** NVML runs on the caller's stack, and the worker's default stacks are small. */
     static final long STACK_BYTES = 2 << 20;
+
+    private static final long SLICE_MILLIS = 100;
 
     private final ExecutorService threads;
     private final Runnable drain = this::drain;
@@ -58,12 +59,14 @@ final class Crew implements AutoCloseable {
         }
     }
 
-    /** Waits for the tasks of the latest round, and tells whether they are done. */
+    /**
+     * Waits for the tasks of the latest round, and tells whether they are done. It counts slices, so that time in which
+     * the process stood still is not taken for the driver's.
+     */
     synchronized boolean await(long millis) {
-        long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
         try {
-            for (long left; !round.isEmpty() && (left = deadline - System.nanoTime()) > 0; ) {
-                TimeUnit.NANOSECONDS.timedWait(this, left);
+            for (long left = millis; !round.isEmpty() && left > 0; left -= SLICE_MILLIS) {
+                wait(Math.min(left, SLICE_MILLIS));
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

@@ -66,20 +66,17 @@ public final class FastLane extends Sidecar {
     @Override
     long read(Crew crew, long nowMillis) {
         crew.run(tasks, nowMillis, Math.max(LEAST_PATIENCE_MILLIS, pace.intervalMillis() / 2));
-        int counted = 0;
-        long quickest = Long.MAX_VALUE;
+        // The driver has one lock for all GPUs, so time spent on any of them is charged to the whole lane.
+        long costNanos = 0;
         for (int i = 0; i < tasks.size(); i++) {
             FastTask task = tasks.get(i);
-            if (task.isBusy()) {
-                counted++;
-            } else if (task.isReading()) {
-                counted++;
-                quickest = Math.min(quickest, task.costNanos());
+            costNanos += task.takeCostNanos();
+            if (!task.isBusy() && task.isReading()) {
                 lastReadMillis = nowMillis;
             }
         }
-        // The quickest GPU shows how the driver is. One that is slow alone, or hung, must not slow the others.
-        long next = pace.after(nowMillis, quickest / 1e6 * counted);
+        // The first round finds the GPUs and loads classes.
+        long next = pace.after(nowMillis, reportedMillis < 0 ? 0 : costNanos / 1e6);
         achievedMillis = nowMillis - lastReadMillis > SILENT_MILLIS ? 0 : pace.achievedMillis();
         return next;
     }

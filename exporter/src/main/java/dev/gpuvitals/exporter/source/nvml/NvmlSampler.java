@@ -42,6 +42,7 @@ public final class NvmlSampler implements Sampler {
     private List<Integer> listedIds = List.of();
     private @Nullable SamplingPlan plan;
     private boolean polled;
+    private long lastPollMillis;
 
     private NvmlSampler(Nvml nvml, int count, String version, SampleSink sink, LongSupplier clock) {
         this.nvml = nvml;
@@ -99,27 +100,32 @@ public final class NvmlSampler implements Sampler {
             // What came late for the last round must go out before this one overwrites it.
             publish();
         }
+        long now = clock.getAsLong();
+        // Polls lie no further apart than this, unless the process stood still.
+        long ran = Math.min(now - lastPollMillis, wanted.tick().toMillis() + 2 * PATIENCE_MILLIS);
+        lastPollMillis = now;
         for (GpuTask gpu : gpus) {
-            if (!gpu.isBusy()) {
+            if (gpu.isBusy()) {
+                gpu.waitedFor(ran);
+            } else {
                 gpu.plan(wanted);
             }
         }
         if (!peers.isBusy()) {
             peers.plan(wanted.peerLinks() ? listedIds : List.of());
         }
-        crew.run(tasks, clock.getAsLong(), polled ? PATIENCE_MILLIS : FIRST_PATIENCE_MILLIS);
+        crew.run(tasks, now, polled ? PATIENCE_MILLIS : FIRST_PATIENCE_MILLIS);
         requireDriver();
         publish();
         polled = true;
     }
 
     private void requireDriver() throws SourceDownException {
-        long now = clock.getAsLong();
         int hung = 0;
         int lost = 0;
         int driverless = 0;
         for (GpuTask gpu : gpus) {
-            if (gpu.isBusy() && (!polled || now - gpu.startedMillis() >= HUNG_MILLIS)) {
+            if (gpu.isBusy() && (!polled || gpu.waitedMillis() >= HUNG_MILLIS)) {
                 hung++;
             } else if (!gpu.isBusy() && gpu.status() == Status.NO_DRIVER) {
                 driverless++;

@@ -1,14 +1,19 @@
 package dev.gpuvitals.exporter.source.nvml;
 
 /**
- * Chooses the fast lane's interval, so that it spends at most about a fifth of its time in the driver, and measures
- * the interval that it achieves. One thread uses it.
+ * Chooses the fast lane's interval, so that it spends at most 2% of all time in the driver, and measures the
+ * interval that it achieves. The interval follows the usual cost, and a rest pays for rounds that cost more. One thread uses it.
  */
 final class Pace {
-    private static final double BUSY_SHARE = 0.2;
+    private static final double BUSY_SHARE = 0.02;
     private static final long SLOWEST_MILLIS = 5000;
     private static final long WINDOW_MILLIS = 5000;
     private static final double TOLERANCE = 0.1;
+
+    /** Driver time that may be spent ahead of the budget. */
+    private static final double BURST_MILLIS = 100;
+
+    private static final long LONGEST_REST_MILLIS = 60_000;
 
     private final long wanted;
     private long interval;
@@ -17,6 +22,11 @@ final class Pace {
     private long windowStart;
     private int rounds = -1;
     private long achieved;
+
+    /** When the budget will have paid for all rounds so far. */
+    private double paidAt = Double.NEGATIVE_INFINITY;
+
+    private double longRoundAt = Double.NEGATIVE_INFINITY;
 
     Pace(long wantedMillis) {
         wanted = wantedMillis;
@@ -53,8 +63,26 @@ final class Pace {
             measure(startMillis);
         }
         // Rounds that were missed are not made up for.
-        next += ((startMillis - next) / interval + 1) * interval;
+        long earliest = Math.max(startMillis, charge(startMillis, costMillis));
+        next += ((earliest - next) / interval + 1) * interval;
         return next;
+    }
+
+    /** Returns when the budget allows another round. */
+    private long charge(long startMillis, double costMillis) {
+        if (costMillis > BURST_MILLIS / 2) {
+            // A long round on its own is no habit of the driver: it is a GPU's reset or a stop of the process.
+            boolean alone = startMillis - longRoundAt > 2 * LONGEST_REST_MILLIS;
+            longRoundAt = (double) startMillis;
+            if (alone) {
+                return startMillis;
+            }
+        }
+        double burst = BURST_MILLIS / BUSY_SHARE;
+        paidAt = Math.min(
+                Math.max(paidAt, (double) startMillis) + costMillis / BUSY_SHARE,
+                startMillis + burst + LONGEST_REST_MILLIS);
+        return (long) (paidAt - burst);
     }
 
     private void measure(long startMillis) {

@@ -166,6 +166,19 @@ class NvmlFaultsTest {
     }
 
     @Test
+    void timeInWhichTheProcessStoodStillIsNoPartOfAHang() throws SourceDownException {
+        try (SamplerRig rig = rig()) {
+            rig.poll(1);
+            driver.control("hang -1 1");
+            rig.poll(1);
+            rig.standStill(3_600_000);
+            rig.poll(2);
+
+            assertThat(down(() -> rig.poll(3)).cause()).isEqualTo(Cause.DRIVER_HUNG);
+        }
+    }
+
+    @Test
     void aDriverThatLeavesIsNoDriver() throws SourceDownException {
         try (SamplerRig rig = rig()) {
             rig.poll(1);

@@ -3,6 +3,8 @@ package dev.gpuvitals.exporter.source.nvml;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class PaceTest {
     private final Pace pace = new Pace(100);
@@ -16,7 +18,7 @@ class PaceTest {
 
     @Test
     void cheapRoundsDoNotDrift() {
-        run(100, 2, 3);
+        run(100, 1, 3);
 
         assertThat(now).isEqualTo(10_003);
         assertThat(pace.achievedMillis()).isEqualTo(100);
@@ -24,23 +26,37 @@ class PaceTest {
 
     @Test
     void onePauseChangesNothing() {
-        run(10, 2, 0);
+        run(10, 1, 0);
         run(1, 900, 0);
-        run(1, 2, 0);
+        run(1, 1, 0);
 
+        assertThat(now).isEqualTo(1200);
         assertThat(pace.intervalMillis()).isEqualTo(100);
     }
 
     @Test
-    void aSlowDriverSettlesAtAFifthOfTheTimeAndRecovers() {
-        run(20, 70, 0);
+    void aSlowDriverSettlesWithinItsBudgetAndRecovers() {
+        run(20, 7, 0);
         for (int i = 0; i < 50; i++) {
-            run(1, 70, 0);
+            run(1, 7, 0);
             assertThat(pace.achievedMillis()).isEqualTo(400);
         }
 
-        run(20, 2, 0);
+        run(20, 0.2, 0);
         assertThat(pace.achievedMillis()).isEqualTo(100);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0.1, 0.1", "3, 3", "400, 400", "0.1, 40", "0.1, 900"})
+    void noPatternOfCostsTakesMoreThanTwoPerCent(double usual, double everyTenth) {
+        Pace fastest = new Pace(10);
+        double spent = 0;
+        for (int round = 0; round < 20_000; round++) {
+            double cost = round % 10 == 0 ? everyTenth : usual;
+            spent += cost;
+            now = Math.max(fastest.after(now, cost), now + (long) cost);
+        }
+        assertThat(spent / now).isBetween(0.005, 0.0202);
     }
 
     @Test
@@ -52,7 +68,7 @@ class PaceTest {
 
     @Test
     void aStarvedThreadReportsWhatItAchieves() {
-        run(60, 2, 150);
+        run(60, 1, 150);
 
         assertThat(pace.intervalMillis()).isEqualTo(100);
         assertThat(pace.achievedMillis()).isBetween(190L, 210L);

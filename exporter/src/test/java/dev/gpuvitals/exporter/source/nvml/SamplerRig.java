@@ -26,6 +26,11 @@ final class SamplerRig implements AutoCloseable {
         }
     }
 
+    /** As if the process had been stopped. */
+    void standStill(long time) {
+        millis += time;
+    }
+
     double value(int entity, int field) {
         return sink.last(entity, field).value();
     }

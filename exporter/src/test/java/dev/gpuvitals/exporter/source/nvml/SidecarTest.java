@@ -108,8 +108,8 @@ class SidecarTest {
     }
 
     @Test
-    void itSlowsDownWithTheDriverAndSpeedsUpAgain() {
-        driver.control("slow -1 8000");
+    void oneSlowGpuSlowsItDownAndItSpeedsUpAgain() {
+        driver.control("slow 2 2000");
         try (FastLane lane = new FastLane(driver.path(), sink)) {
             lane.follow(Plans.fast(10, POWER), ENTITIES);
             await().until(() -> pace() != null && pace().toMillis() >= 80);
