@@ -35,6 +35,11 @@ public record Deadlines(Duration poll) {
         return poll.multipliedBy(3);
     }
 
+    /** How long a worker has to shut its libraries down, before SIGKILL. */
+    public Duration stop() {
+        return beat().multipliedBy(3);
+    }
+
     /** Heartbeats go on while a native call hangs, so silence means that the whole worker is stuck. */
     Duration silence() {
         return poll.multipliedBy(2);

@@ -79,6 +79,10 @@ final class Relay implements SampleSink {
         return up;
     }
 
+    synchronized boolean blamesDriver() {
+        return down != null && down.cause() == SourceEvent.Cause.DRIVER_HUNG;
+    }
+
     /** Ends an outage, so that the same cause is logged if it comes again. */
     synchronized void settle() {
         if (up && lastLoggedDown) {

@@ -4,13 +4,16 @@ import dev.gpuvitals.bindings.dcgm.DcgmLogLevel;
 import dev.gpuvitals.exporter.sample.SampleSink;
 import dev.gpuvitals.exporter.sample.SamplingPlan;
 import dev.gpuvitals.exporter.sample.Source;
+import dev.gpuvitals.exporter.source.internal.MemoryUse;
 import java.time.Duration;
 
-/** DCGM or NVML, read by a child process that is replaced when it crashes, hangs or talks nonsense. */
+/** DCGM or NVML, read by a child process that is replaced when it crashes, hangs, balloons or talks nonsense. */
 public final class SupervisedSource implements Source {
-    private static final Duration CLOSE_DEADLINE = Duration.ofSeconds(2);
+    /** How long a killed worker may take to go. */
+    private static final Duration EXIT = Duration.ofSeconds(2);
 
-    private final ProcessBuilder command;
+    private final WorkerFiles files;
+    private final long budgetMib;
     private final boolean showConsole;
     private final Deadlines deadlines;
     private final Orders orders = new Orders();
@@ -19,11 +22,13 @@ public final class SupervisedSource implements Source {
         this(
                 WorkerCommand.of(settings, Deadlines.configured()),
                 settings.logLevel() != DcgmLogLevel.NONE,
-                Deadlines.configured());
+                Deadlines.configured(),
+                MemoryBudget.configured());
     }
 
-    SupervisedSource(ProcessBuilder command, boolean showConsole, Deadlines deadlines) {
-        this.command = command;
+    SupervisedSource(ProcessBuilder command, boolean showConsole, Deadlines deadlines, long budgetMib) {
+        this.files = new WorkerFiles(command);
+        this.budgetMib = budgetMib;
         this.showConsole = showConsole;
         this.deadlines = deadlines;
     }
@@ -32,13 +37,16 @@ public final class SupervisedSource implements Source {
     public void start(SamplingPlan plan, SampleSink sink) {
         orders.plan(plan);
         Relay relay = new Relay(sink);
-        Supervisor.Launcher launcher = crashLoop -> new WorkerProcess(
-                crashLoop ? WorkerCommand.avoidingDcgm(command) : command,
-                new WorkerConsole(showConsole),
-                relay,
-                orders::ring);
+        Supervisor.Launcher launcher = crashLoop -> {
+            ProcessBuilder next = files.command();
+            next.command().add(1, "-D" + MemoryUse.BUDGET_PROPERTY + "=" + budgetMib);
+            if (crashLoop) {
+                next.command().add(SourceSettings.AVOID_DCGM);
+            }
+            return new WorkerProcess(next, new WorkerConsole(showConsole), relay, orders::ring);
+        };
         // Linux kills a worker when the thread that started it ends, so this one thread starts them all.
-        Thread thread = new Thread(new Supervisor(launcher, orders, relay, deadlines), "worker-supervisor");
+        Thread thread = new Thread(new Supervisor(launcher, orders, relay, deadlines, budgetMib), "worker-supervisor");
         thread.setDaemon(true);
         thread.start();
     }
@@ -62,7 +70,8 @@ public final class SupervisedSource implements Source {
     @Override
     public void close() {
         orders.close();
-        awaitNoWorker(CLOSE_DEADLINE);
+        awaitNoWorker(deadlines.stop().plus(EXIT));
+        files.close();
     }
 
     private boolean awaitNoWorker(Duration deadline) {

@@ -18,9 +18,10 @@ final class Supervisor implements Runnable {
     private final Orders orders;
     private final Relay relay;
     private final Deadlines deadlines;
+    private final long budgetMib;
     private final Backoff backoff;
 
-    /** Workers in a row that crashed, froze or wrote garbage, since one lasted or ended in good order. */
+    /** Workers in a row that crashed, froze, ballooned or wrote garbage, since one lasted or ended in good order. */
     private int crashes;
 
     /** Starts a worker that talks to the relay and rings the orders when it ends. */
@@ -28,7 +29,9 @@ final class Supervisor implements Runnable {
         Worker launch(boolean crashLoop) throws IOException;
     }
 
-    Supervisor(Launcher launcher, Orders orders, Relay relay, Deadlines deadlines) {
+    /** @param budgetMib the most memory that a worker may hold; 0 for any */
+    Supervisor(Launcher launcher, Orders orders, Relay relay, Deadlines deadlines, long budgetMib) {
+        this.budgetMib = budgetMib;
         this.launcher = launcher;
         this.orders = orders;
         this.relay = relay;
@@ -70,6 +73,12 @@ final class Supervisor implements Runnable {
             crash.ifPresent(detail -> relay.dismiss(new Down(Cause.FAILED, detail)));
             relay.dismiss();
             reportRelease();
+            // One that has crashed, frozen or ballooned cannot be asked. DCGM's shutdown can hang, so the wait is
+            // short.
+            if (crash.isEmpty()) {
+                worker.stop();
+                worker.awaitExit(deadlines.stop());
+            }
         } finally {
             worker.kill();
         }
@@ -103,6 +112,13 @@ final class Supervisor implements Runnable {
             Duration limit = heard == 0 ? deadlines.jvmStart() : deadlines.silence();
             if (silent.compareTo(limit) >= 0) {
                 return Optional.of("the worker said nothing for " + limit.toSeconds() + " s");
+            }
+            if (silent.compareTo(deadlines.poll()) >= 0 && relay.blamesDriver()) {
+                relay.event(new Down(Cause.FAILED, "the worker gets no time to run, so the driver is not being asked"));
+            }
+            long held = worker.heldBytes() >> 20;
+            if (budgetMib > 0 && held > budgetMib) {
+                return Optional.of("the worker took more than its " + budgetMib + " MiB of memory");
             }
             up = relay.isUp() ? up.plus(deadlines.beat()) : Duration.ZERO;
             if (up.compareTo(deadlines.stable()) >= 0) {

@@ -20,6 +20,12 @@ interface Worker {
 
     void send(SamplingPlan plan);
 
+    /** The memory that it holds. */
+    long heldBytes();
+
+    /** Asks it to shut its libraries down and end. */
+    void stop();
+
     void kill();
 
     /** Tells whether the process is gone, and its pipes are read, within the time. */

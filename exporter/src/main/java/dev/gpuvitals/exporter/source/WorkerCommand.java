@@ -83,19 +83,10 @@ final class WorkerCommand {
         JVM_VARIABLES.forEach(environment::remove);
         environment.putIfAbsent("MALLOC_ARENA_MAX", "1");
         // Embedded DCGM polls /dev/kmsg 200 times a second, and goes blind for good on any Xid 119 since boot. The
-        // agent
-        // reads that log itself, so DCGM is given a name that cannot be opened.
+        // agent reads that log itself, so DCGM is given a name that cannot be opened.
         environment.put("__DCGM_TEST_KMSG_FILENAME__", "/proc/self/no-kernel-log");
         // Its hang detector wakes two threads 100 times a second, a third of all its cost. The worker has its own.
         environment.put("DCGM_HANGDETECT_DISABLE", "1");
-        return builder;
-    }
-
-    static ProcessBuilder avoidingDcgm(ProcessBuilder usual) {
-        ProcessBuilder builder = new ProcessBuilder(new ArrayList<>(usual.command())).directory(usual.directory());
-        builder.command().add(SourceSettings.AVOID_DCGM);
-        builder.environment().clear();
-        builder.environment().putAll(usual.environment());
         return builder;
     }
 

@@ -5,6 +5,7 @@ import dev.gpuvitals.exporter.pipe.GarbageException;
 import dev.gpuvitals.exporter.pipe.PlanCodec;
 import dev.gpuvitals.exporter.sample.SampleSink;
 import dev.gpuvitals.exporter.sample.SamplingPlan;
+import dev.gpuvitals.exporter.source.internal.MemoryUse;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.time.Duration;
@@ -67,10 +68,22 @@ final class WorkerProcess implements Worker {
         }
     }
 
-    /**
-     * Sends SIGKILL. The kernel and nv-hostengine free all that a dead client held, whereas an orderly stop of DCGM can
-     * hang. The pipes stay open, so that an Xid still in them arrives.
-     */
+    @Override
+    public long heldBytes() {
+        return MemoryUse.of(pid()).map(MemoryUse::held).orElse(0L);
+    }
+
+    /** The end of its input is the order. */
+    @Override
+    public void stop() {
+        try {
+            process.getOutputStream().close();
+        } catch (IOException dead) {
+            LOG.debug("The worker's input was broken already", dead);
+        }
+    }
+
+    /** Sends SIGKILL. The pipes stay open, so that an Xid still in them arrives. */
     @Override
     public void kill() {
         process.toHandle().destroyForcibly();

@@ -7,7 +7,7 @@ import dev.gpuvitals.exporter.sample.SourceEvent.Cause;
 import dev.gpuvitals.exporter.source.Deadlines;
 import java.time.Duration;
 
-/** An open sampler under its deadlines. It is never closed: the process ends instead. The sampling thread owns it. */
+/** An open sampler under its deadlines. The sampling thread owns it. */
 final class Attachment {
     private final Sampler sampler;
     private final Companions companions;
@@ -67,6 +67,12 @@ final class Attachment {
     void poll() throws SourceDownException {
         watchdog.arm(limits.blame(), limits.subject(), limits.poll());
         finishPoll();
+    }
+
+    /** The sidecars go first, so that no call is in flight when the last session ends. */
+    void close() {
+        companions.close();
+        sampler.close();
     }
 
     private void finishPoll() throws SourceDownException {

@@ -52,6 +52,11 @@ final class Companions implements SampleSink {
         follow();
     }
 
+    void close() {
+        sidecars.forEach(Sidecar::suspend);
+        sidecars.forEach(Sidecar::close);
+    }
+
     @Override
     public void samples(SampleBatch batch) {
         sink.samples(batch);

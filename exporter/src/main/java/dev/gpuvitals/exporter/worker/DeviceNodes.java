@@ -5,6 +5,7 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import dev.gpuvitals.bindings.process.DeviceFile;
 import dev.gpuvitals.health.host.HostRoot;
+import dev.gpuvitals.health.host.internal.DriverRoot;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -25,9 +26,6 @@ import java.util.Set;
  * container's mount. The sampling thread owns this.
  */
 final class DeviceNodes {
-    /** A driver container's come first: it makes none in the host's own, where any may be left from an earlier driver. */
-    private static final List<String> SOURCES = List.of("/run/nvidia/driver/dev", "/dev");
-
     /** The second has MIG's capabilities. */
     private static final List<String> FOLDERS = List.of("", "nvidia-caps");
 
@@ -39,6 +37,8 @@ final class DeviceNodes {
     private final boolean wanted;
     private List<Optional<Instant>> copiedAt = List.of();
     private Optional<String> trouble = Optional.empty();
+
+    private record Source(HostRoot root, String path) {}
 
     DeviceNodes(HostRoot host, Path own) {
         this.host = host;
@@ -52,15 +52,18 @@ final class DeviceNodes {
             return;
         }
         try {
+            // A driver container's come first: it makes none in the host's own, where an earlier driver's may be left.
+            List<Source> sources =
+                    List.of(new Source(DriverRoot.view(host), DriverRoot.PATH + "/dev"), new Source(host, "/dev"));
             List<Optional<Instant>> stamps = new ArrayList<>();
             for (String folder : FOLDERS) {
-                for (String source : SOURCES) {
-                    stamps.add(host.modified(source + "/" + folder));
+                for (Source source : sources) {
+                    stamps.add(source.root().modified(source.path() + "/" + folder));
                 }
             }
             if (!stamps.equals(copiedAt)) {
                 for (String folder : FOLDERS) {
-                    copyFolder(folder);
+                    copyFolder(sources, folder);
                 }
                 copiedAt = stamps;
             }
@@ -86,12 +89,13 @@ final class DeviceNodes {
         }
     }
 
-    private void copyFolder(String folder) throws IOException {
+    private void copyFolder(List<Source> sources, String folder) throws IOException {
         Set<String> done = new HashSet<>();
-        for (String source : SOURCES) {
-            for (String name : host.list(source + "/" + folder)) {
+        for (Source source : sources) {
+            String path = source.path() + "/" + folder;
+            for (String name : source.root().list(path)) {
                 if (name.startsWith("nvidia") && !done.contains(name)) {
-                    Optional<Long> numbers = numbersOf(host.resolve(source + "/" + folder + "/" + name));
+                    Optional<Long> numbers = numbersOf(source.root().resolve(path + "/" + name));
                     if (numbers.isPresent()) {
                         done.add(name);
                         Path copy = own.resolve(folder).resolve(name);

@@ -3,48 +3,73 @@ package dev.gpuvitals.exporter.worker;
 import dev.gpuvitals.exporter.sample.SampleSink;
 import dev.gpuvitals.exporter.sample.SamplingPlan;
 import dev.gpuvitals.exporter.sample.SourceDownException;
+import dev.gpuvitals.exporter.sample.SourceEvent.Cause;
 import dev.gpuvitals.exporter.sample.SourceEvent.Down;
 import dev.gpuvitals.exporter.source.Deadlines;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
-/** The one thread that calls the sampler: it attaches, and then polls once a tick until something fails. */
+/**
+ * The one thread that calls the sampler: it attaches, and then polls once a tick until something fails or it is told to
+ * stop. Another thread calls {@link #plan} and {@link #stop}.
+ */
 final class SamplingLoop {
     private final Attacher attacher;
-    private final BlockingQueue<SamplingPlan> plans;
     private final SampleSink sink;
     private final Watchdog watchdog;
     private final Deadlines deadlines;
+    private @Nullable Attachment attachment;
 
-    SamplingLoop(
-            Attacher attacher,
-            BlockingQueue<SamplingPlan> plans,
-            SampleSink sink,
-            Watchdog watchdog,
-            Deadlines deadlines) {
+    // Guarded by this.
+    private @Nullable SamplingPlan next;
+    private boolean stopped;
+
+    SamplingLoop(Attacher attacher, SampleSink sink, Watchdog watchdog, Deadlines deadlines) {
         this.attacher = attacher;
-        this.plans = plans;
         this.sink = sink;
         this.watchdog = watchdog;
         this.deadlines = deadlines;
     }
 
+    synchronized void plan(SamplingPlan plan) {
+        next = plan;
+        notifyAll();
+    }
+
+    /** The call that is in the driver finishes first. */
+    synchronized void stop() {
+        stopped = true;
+        notifyAll();
+    }
+
     /** Returns why this worker has to end. */
     Down run() throws InterruptedException {
         try {
-            Attachment attachment = attach();
-            SamplingPlan plan = plans.take();
+            Attachment open = attach();
+            attachment = open;
+            SamplingPlan plan = null;
+            while (plan == null) {
+                plan = awaitPlan(deadlines.beat().toNanos());
+            }
             while (true) {
-                plan = follow(plan, attachment);
+                plan = follow(plan, open);
             }
         } catch (SourceDownException down) {
             return down.event();
         }
     }
 
+    /** Shuts the libraries down after {@link #run}, unless they are what does not answer. */
+    void detach(Down why) {
+        if (attachment != null && why.cause() != Cause.DRIVER_HUNG && why.cause() != Cause.ENGINE_UNREACHABLE) {
+            attachment.close();
+        }
+    }
+
     /** Waiting here spares a JVM's start for each attempt. */
     private Attachment attach() throws SourceDownException, InterruptedException {
-        while (true) {
+        for (long pause = 0; ; pause = deadlines.beat().toNanos() * 2) {
+            rest(pause, false);
             try {
                 return attacher.attach();
             } catch (SourceDownException down) {
@@ -53,26 +78,41 @@ final class SamplingLoop {
                 }
                 watchdog.disarm();
                 sink.event(down.event());
-                Thread.sleep(deadlines.beat().toMillis() * 2);
             }
         }
     }
 
     /** Polls by one plan until the next comes. */
-    private SamplingPlan follow(SamplingPlan plan, Attachment attachment)
-            throws SourceDownException, InterruptedException {
+    private SamplingPlan follow(SamplingPlan plan, Attachment open) throws SourceDownException, InterruptedException {
         long tick = plan.tick().toNanos();
-        attachment.pollWith(plan);
+        open.pollWith(plan);
         long due = System.nanoTime() + tick;
         while (true) {
-            SamplingPlan next = plans.poll(due - System.nanoTime(), TimeUnit.NANOSECONDS);
-            if (next != null) {
-                return next;
+            SamplingPlan changed = awaitPlan(due - System.nanoTime());
+            if (changed != null) {
+                return changed;
             }
-            attachment.poll();
+            open.poll();
             long now = System.nanoTime();
             // Missed ticks are not made up for, and a driver slower than the tick is not polled without a break.
             due = due + tick - now > 0 ? due + tick : now + tick / 2;
+        }
+    }
+
+    private synchronized @Nullable SamplingPlan awaitPlan(long nanos) throws SourceDownException, InterruptedException {
+        rest(nanos, true);
+        SamplingPlan plan = next;
+        next = null;
+        return plan;
+    }
+
+    private synchronized void rest(long nanos, boolean untilPlan) throws SourceDownException, InterruptedException {
+        long end = System.nanoTime() + nanos;
+        for (long left = nanos; !stopped && !(untilPlan && next != null) && left > 0; left = end - System.nanoTime()) {
+            TimeUnit.NANOSECONDS.timedWait(this, left);
+        }
+        if (stopped) {
+            throw new SourceDownException(Cause.RELEASED, "the worker was told to stop");
         }
     }
 }

@@ -3,39 +3,41 @@ package dev.gpuvitals.exporter.worker;
 import dev.gpuvitals.bindings.process.ThisProcess;
 import dev.gpuvitals.exporter.pipe.FrameWriter;
 import dev.gpuvitals.exporter.pipe.PlanCodec;
-import dev.gpuvitals.exporter.sample.SamplingPlan;
 import dev.gpuvitals.exporter.sample.SourceEvent.Down;
 import dev.gpuvitals.exporter.source.Deadlines;
 import dev.gpuvitals.exporter.source.SourceSettings;
+import dev.gpuvitals.exporter.source.internal.MemoryUse;
 import dev.gpuvitals.health.host.HostRoot;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.BlockingQueue;
 
 /**
- * The worker's entry point. Its main thread reads plans, and ends the process when the agent's end of that pipe closes.
- * One more thread samples, and a third sends heartbeats and watches the second.
+ * The worker's entry point. Its main thread reads plans, and stops the sampling when the agent's end of that pipe
+ * closes. One more thread samples, and a third sends heartbeats and watches the second.
  */
 public final class WorkerMain {
+    /** So that a slow leak is ended by the supervisor, which says why, before an allocation fails. */
+    private static final long SLACK_BYTES = 32 << 20;
+
     private final Deadlines deadlines = Deadlines.configured();
-    private final Watchdog watchdog = new Watchdog(deadlines.beat());
-    private final BlockingQueue<SamplingPlan> plans = new ArrayBlockingQueue<>(1);
+    private final Watchdog watchdog =
+            new Watchdog(deadlines.beat(), new CpuWaits(Path.of("/proc/self/task"))::sinceLastLook);
+    private final long budgetBytes = Long.getLong(MemoryUse.BUDGET_PROPERTY, 0) << 20;
     private final FrameWriter pipe;
 
-    /** Work that ends only with a reason for the worker to end. */
+    /** Work after which the worker ends. */
     private interface Job {
-        Down run() throws InterruptedException;
+        void run() throws InterruptedException;
     }
 
     private WorkerMain(FrameWriter pipe) {
         this.pipe = pipe;
     }
 
-    public static void main(String[] arguments) throws IOException {
+    public static void main(String[] arguments) throws IOException, InterruptedException {
         ThisProcess.followParentOnly();
         ThisProcess.forbidCoreFiles();
         Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
@@ -47,41 +49,68 @@ public final class WorkerMain {
                 .run(settings, List.of(arguments).contains(SourceSettings.AVOID_DCGM));
     }
 
-    private void run(SourceSettings settings, boolean avoidDcgm) {
+    private void run(SourceSettings settings, boolean avoidDcgm) throws InterruptedException {
         LibrarySearch libraries = new LibrarySearch(
                 System.getenv().getOrDefault("LD_LIBRARY_PATH", ""), settings.host(), new HostRoot(Path.of("/")));
         Attacher attacher = new Attacher(settings, avoidDcgm, libraries, pipe, watchdog, deadlines);
+        SamplingLoop loop = new SamplingLoop(attacher, pipe, watchdog, deadlines);
+        limitGrowth();
         start("heartbeat", this::beat);
-        start("sampler", new SamplingLoop(attacher, plans, pipe, watchdog, deadlines)::run);
+        start("sampler", () -> sample(loop));
         try (DataInputStream in = new DataInputStream(System.in)) {
             while (true) {
-                SamplingPlan plan = PlanCodec.read(in);
-                plans.clear();
-                plans.add(plan);
+                loop.plan(PlanCodec.read(in));
             }
-        } catch (IOException agentGone) {
-            ThisProcess.end(0);
+        } catch (IOException closed) {
+            loop.stop();
         }
+        // The kernel sends the parent-death signal only while this thread lives.
+        Thread.sleep(deadlines.stop().toMillis());
+        ThisProcess.end(0);
     }
 
-    private Down beat() throws InterruptedException {
+    private void sample(SamplingLoop loop) throws InterruptedException {
+        Down why = loop.run();
+        watchdog.disarm();
+        sayGoodbye(why);
+        loop.detach(why);
+    }
+
+    private void beat() throws InterruptedException {
         Optional<Down> overdue = Optional.empty();
         while (overdue.isEmpty()) {
             pipe.heartbeat();
             Thread.sleep(deadlines.beat().toMillis());
+            limitGrowth();
             overdue = watchdog.beat();
         }
-        return overdue.get();
+        sayGoodbye(overdue.get());
     }
 
-    private void start(String name, Job job) {
+    /**
+     * A library can fill the cgroup between two looks of the supervisor, so the kernel is told to refuse what would
+     * pass the budget. The limit follows the mappings, since stacks and pools are mapped long before they are used.
+     */
+    private void limitGrowth() {
+        if (budgetBytes > 0) {
+            MemoryUse.of(ProcessHandle.current().pid())
+                    .ifPresent(use -> ThisProcess.limitData(
+                            use.writable() + Math.max(0, budgetBytes - use.held()) + SLACK_BYTES));
+        }
+    }
+
+    private void sayGoodbye(Down why) {
+        pipe.event(why);
+        pipe.goodbye();
+    }
+
+    private static void start(String name, Job job) {
         new Thread(() -> endWith(job), name).start();
     }
 
-    private void endWith(Job job) {
+    private static void endWith(Job job) {
         try {
-            pipe.event(job.run());
-            pipe.goodbye();
+            job.run();
             ThisProcess.end(0);
         } catch (InterruptedException unexpected) {
             throw new IllegalStateException("nothing interrupts a worker's threads", unexpected);

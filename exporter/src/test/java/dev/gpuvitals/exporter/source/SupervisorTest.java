@@ -36,13 +36,28 @@ class SupervisorTest {
         AtomicInteger launches = new AtomicInteger();
         Orders orders = new Orders();
         Supervisor.Launcher launcher = crashLoop -> new StuckWorker(launches.incrementAndGet(), kernelLetsGo);
-        new Thread(new Supervisor(launcher, orders, relay, new Deadlines(Duration.ofMillis(20)))).start();
+        new Thread(new Supervisor(launcher, orders, relay, new Deadlines(Duration.ofMillis(20)), 0)).start();
         try {
             await().until(() -> sink.events(Down.class).stream().anyMatch(down -> down.cause() == Cause.DRIVER_HUNG));
             assertThat(launches).hasValue(1);
             assertThat(orders.awaitNoWorker(Duration.ZERO)).isFalse();
             kernelLetsGo.countDown();
             await().until(() -> launches.get() > 1);
+        } finally {
+            orders.close();
+        }
+    }
+
+    @Test
+    void aWorkerThatGetsNoTimeEndsTheBlameOnTheDriver() {
+        relay.event(new Down(Cause.DRIVER_HUNG, "the last worker's call"));
+        Orders orders = new Orders();
+        Supervisor.Launcher launcher = crashLoop -> new StuckWorker(1, new CountDownLatch(0));
+        new Thread(new Supervisor(launcher, orders, relay, new Deadlines(Duration.ofMillis(20)), 0)).start();
+        try {
+            await().until(() -> sink.events(Down.class).size() > 1);
+            assertThat(sink.events(Down.class).get(1).cause()).isEqualTo(Cause.FAILED);
+            assertThat(sink.events(Down.class).get(1).detail()).contains("no time to run");
         } finally {
             orders.close();
         }
@@ -134,6 +149,14 @@ class SupervisorTest {
 
         @Override
         public void send(SamplingPlan plan) {}
+
+        @Override
+        public long heldBytes() {
+            return 0;
+        }
+
+        @Override
+        public void stop() {}
 
         @Override
         public void kill() {}

@@ -251,10 +251,14 @@ class WorkerDrillsTest {
     }
 
     private void start(SourceSettings settings, String libraryPath) {
-        ProcessBuilder command = WorkerCommand.of(settings, DEADLINES)
+        start(settings, libraryPath, DEADLINES, 0);
+    }
+
+    private void start(SourceSettings settings, String libraryPath, Deadlines deadlines, long budgetMib) {
+        ProcessBuilder command = WorkerCommand.of(settings, deadlines)
                 .directory(folder.resolve("work").toFile());
         command.environment().put("LD_LIBRARY_PATH", libraryPath);
-        source = new SupervisedSource(command, false, DEADLINES);
+        source = new SupervisedSource(command, false, deadlines, budgetMib);
         source.start(PLAN, sink);
     }
 

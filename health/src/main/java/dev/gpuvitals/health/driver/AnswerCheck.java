@@ -10,7 +10,10 @@ import dev.gpuvitals.health.model.Reason;
 import dev.gpuvitals.health.model.Severity;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Calls into the driver must return. A source that cannot reach the driver at all proves nothing against it. */
 final class AnswerCheck implements Check {
@@ -23,6 +26,15 @@ final class AnswerCheck implements Check {
     /** Without persistence mode the first call wakes every GPU in turn. */
     private static final Duration PATIENCE_AT_START = Duration.ofMinutes(2);
 
+    /** Runs that lie further apart than this show that the agent stood still in between. */
+    private static final Duration LONGEST_GAP = SPEC.period().multipliedBy(2);
+
+    private @Nullable Instant lastRun;
+    private Duration lastLasted = Duration.ZERO;
+
+    /** The part of the present outage in which no call was known to be waiting for the driver. */
+    private Duration excused = Duration.ZERO;
+
     @Override
     public Spec spec() {
         return SPEC;
@@ -31,23 +43,55 @@ final class AnswerCheck implements Check {
     @Override
     public Outcome run(Observation node) throws IOException {
         Telemetry telemetry = node.telemetry();
+        Duration waited = waited(telemetry, node.now());
         if (telemetry.state() == Telemetry.State.UP) {
             return new Outcome.Passed("the driver answers");
         }
         if (telemetry.state() != Telemetry.State.DRIVER_HUNG) {
             return DriverGpus.withoutTelemetry(node);
         }
-        if (telemetry.lasted().compareTo(telemetry.gpus().isEmpty() ? PATIENCE_AT_START : PATIENCE) < 0) {
+        if (waited.compareTo(telemetry.gpus().isEmpty() ? PATIENCE_AT_START : PATIENCE) < 0) {
             return new Outcome.Unknown("the driver is slow to answer: " + telemetry.detail());
         }
         return Outcome.failed(Finding.of(
                 Reason.DRIVER_UNRESPONSIVE,
                 Severity.CRITICAL,
-                node.now().minus(telemetry.lasted()),
+                node.now().minus(waited),
                 "Calls into the NVIDIA driver do not return",
                 List.of(telemetry.detail()),
                 "Confirm with `timeout 60 nvidia-smi`, and look in the kernel log for Xid 119 or 120. Save the output of"
                         + " `nvidia-bug-report.sh --safe-mode`, then drain and reboot the node: a hung driver cannot be"
                         + " unloaded."));
+    }
+
+    /** The outage so far, less the time that the agent stood still and the time that it had another cause. */
+    private Duration waited(Telemetry telemetry, Instant now) {
+        Duration lasted = telemetry.lasted();
+        if (lasted.compareTo(lastLasted) < 0) {
+            excused = Duration.ZERO;
+            lastLasted = Duration.ZERO;
+        }
+        Duration gap = lastRun == null ? Duration.ZERO : Duration.between(lastRun, now);
+        switch (telemetry.state()) {
+            case DRIVER_HUNG, STARTING -> {
+                if (gap.compareTo(LONGEST_GAP) > 0) {
+                    // The wall clock may have jumped, so the steady one bounds it. One period of each gap counts,
+                    // or an agent that is always starved would never report a hang.
+                    Duration unseen = Collections.min(List.of(gap, lasted.minus(lastLasted)));
+                    excused = excused.plus(Collections.max(List.of(unseen.minus(SPEC.period()), Duration.ZERO)));
+                }
+                lastLasted = lasted;
+            }
+            case UP, RELEASED, OFF -> {
+                excused = Duration.ZERO;
+                lastLasted = Duration.ZERO;
+            }
+            case NO_DRIVER, BLIND -> {
+                excused = lasted;
+                lastLasted = lasted;
+            }
+        }
+        lastRun = now;
+        return lasted.minus(excused);
     }
 }

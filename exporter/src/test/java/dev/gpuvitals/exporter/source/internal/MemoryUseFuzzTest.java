@@ -1,0 +1,31 @@
+package dev.gpuvitals.exporter.source.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuvitals.health.testing.FuzzSuite;
+import dev.gpuvitals.health.testing.FuzzTarget;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class MemoryUseFuzzTest extends FuzzSuite {
+    private static final String STATUS = "Name:\tjava\nVmRSS:\t 900 kB\nRssAnon:\t  100 kB\nRssFile:\t 780 kB\n"
+            + "RssShmem:\t 20 kB\nVmData:\t 4000 kB\nVmSwap:\t 3 kB\n";
+
+    @Override
+    protected List<FuzzTarget> targets(Path scratch) {
+        return List.of(FuzzTarget.ofText(
+                "process-status",
+                text -> MemoryUse.parse(text)
+                        .ifPresent(use -> assertThat(use.held()).isNotNegative()),
+                STATUS));
+    }
+
+    @Test
+    void mappedFilesAreNotHeld() {
+        assertThat(MemoryUse.parse(STATUS)).contains(new MemoryUse(123 << 10, 4000 << 10));
+        assertThat(MemoryUse.parse("Name:\tjava\nState:\tZ (zombie)\n")).isEmpty();
+        assertThat(MemoryUse.of(ProcessHandle.current().pid()).orElseThrow().held())
+                .isPositive();
+    }
+}
