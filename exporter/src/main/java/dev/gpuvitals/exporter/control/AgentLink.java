@@ -1,11 +1,9 @@
 package dev.gpuvitals.exporter.control;
 
 import dev.gpuvitals.exporter.cli.UsageException;
-import dev.gpuvitals.health.host.ShortPath;
+import dev.gpuvitals.exporter.control.internal.ControlSocket;
 import dev.gpuvitals.health.journal.StateFolder;
 import java.io.IOException;
-import java.net.UnixDomainSocketAddress;
-import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 import java.time.Duration;
 import picocli.CommandLine.Option;
@@ -23,10 +21,8 @@ final class AgentLink {
     /** Prints the answer, and gives the exit code. */
     int ask(String request) {
         Path socket = ControlSocket.in(stateDir);
-        Controls.Answer answer;
-        try (ShortPath path = ShortPath.to(socket);
-                ControlSocket agent =
-                        new ControlSocket(SocketChannel.open(UnixDomainSocketAddress.of(path.path())), DEADLINE)) {
+        ControlSocket.Reply answer;
+        try (ControlSocket agent = ControlSocket.connect(stateDir, DEADLINE)) {
             answer = agent.ask(request);
         } catch (IOException failure) {
             String why = failure.getMessage() == null ? "no answer" : failure.getMessage();

@@ -1,6 +1,7 @@
 package dev.gpuvitals.exporter.control;
 
 import dev.gpuvitals.exporter.cli.UsageException;
+import dev.gpuvitals.exporter.control.internal.ControlSocket;
 import dev.gpuvitals.exporter.input.PlainText;
 import dev.gpuvitals.exporter.input.Spelling;
 import dev.gpuvitals.health.model.PciAddress;

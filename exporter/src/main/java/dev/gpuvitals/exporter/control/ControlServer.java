@@ -1,5 +1,8 @@
 package dev.gpuvitals.exporter.control;
 
+import dev.gpuvitals.exporter.control.internal.AgentReadings;
+import dev.gpuvitals.exporter.control.internal.ControlSocket;
+import dev.gpuvitals.health.check.Telemetry;
 import dev.gpuvitals.health.host.ShortPath;
 import dev.gpuvitals.health.model.PciAddress;
 import dev.gpuvitals.health.model.Reason;
@@ -12,6 +15,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -62,11 +66,22 @@ public final class ControlServer implements AutoCloseable {
     private void serve() {
         while (listener.isOpen()) {
             try (ControlSocket client = new ControlSocket(listener.accept(), DEADLINE)) {
-                client.answer(act(List.of(client.readRequest().split(" ", -1))));
+                answer(client);
             } catch (IOException | RuntimeException failure) {
                 LOG.debug("A control request failed", failure);
                 LockSupport.parkNanos(REST_AFTER_FAILURE.toNanos());
             }
+        }
+    }
+
+    private void answer(ControlSocket client) throws IOException {
+        String request = client.readRequest();
+        Optional<Telemetry> telemetry = request.equals(AgentReadings.REQUEST) ? controls.telemetry() : Optional.empty();
+        if (telemetry.isPresent()) {
+            client.answer(new AgentReadings(telemetry.get(), controls.checks()));
+        } else {
+            Controls.Answer answer = act(List.of(request.split(" ", -1)));
+            client.answer(answer.done(), answer.text());
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.gpuvitals.exporter.control;
 
+import dev.gpuvitals.exporter.control.internal.PauseFile;
 import dev.gpuvitals.exporter.input.Durations;
 import dev.gpuvitals.exporter.sample.Source;
 import java.nio.file.Path;
@@ -12,9 +13,8 @@ import java.util.function.LongSupplier;
 
 /** Holds the driver unless an operator has paused the agent or the GPU Operator is changing it. Any thread. */
 public final class DriverLease {
-    static final Duration LONGEST_PAUSE = Duration.ofHours(24);
-
-    private static final Duration RELEASE_DEADLINE = Duration.ofSeconds(5);
+    /** Three seconds for an orderly stop, and the rest for SIGKILL to take effect. */
+    private static final Duration RELEASE_DEADLINE = Duration.ofSeconds(8);
 
     private final Source source;
     private PauseFile file;
@@ -29,9 +29,7 @@ public final class DriverLease {
         this.file = new PauseFile(stateDir);
         this.wallClock = wallClock;
         this.nanoClock = nanoClock;
-        file.read()
-                .map(end -> Duration.between(wallClock.instant(), end))
-                .filter(left -> !left.isNegative() && left.compareTo(LONGEST_PAUSE) <= 0)
+        file.left(wallClock.instant())
                 .ifPresent(left -> pauseEnd = OptionalLong.of(nanoClock.getAsLong() + left.toNanos()));
     }
 
@@ -91,6 +89,6 @@ public final class DriverLease {
     }
 
     private Optional<String> reason() {
-        return pauseEnd.isPresent() ? Optional.of("paused by `gpu-vitals pause`") : handover;
+        return pauseEnd.isPresent() ? Optional.of(PauseFile.REASON) : handover;
     }
 }

@@ -1,6 +1,7 @@
 package dev.gpuvitals.exporter.control;
 
 import dev.gpuvitals.exporter.cli.UsageException;
+import dev.gpuvitals.exporter.control.internal.PauseFile;
 import dev.gpuvitals.exporter.input.Durations;
 import java.time.Duration;
 import java.util.concurrent.Callable;
@@ -27,9 +28,8 @@ public final class PauseCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        if (limit.isZero() || limit.compareTo(DriverLease.LONGEST_PAUSE) > 0) {
-            throw new UsageException(
-                    "--for must be above 0 and at most " + Durations.format(DriverLease.LONGEST_PAUSE));
+        if (limit.isZero() || limit.compareTo(PauseFile.LONGEST) > 0) {
+            throw new UsageException("--for must be above 0 and at most " + Durations.format(PauseFile.LONGEST));
         }
         return agent.ask("pause " + limit);
     }

@@ -5,11 +5,9 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.gpuvitals.exporter.cli.UsageException;
 import dev.gpuvitals.exporter.input.PlainText;
-import dev.gpuvitals.exporter.telemetry.LiveTelemetry;
 import dev.gpuvitals.health.bundle.Bundle;
 import dev.gpuvitals.health.bundle.BundleRecorder;
 import dev.gpuvitals.health.check.ClusterFacts;
-import dev.gpuvitals.health.check.Telemetry;
 import dev.gpuvitals.health.host.HostRoot;
 import dev.gpuvitals.health.journal.Journal;
 import dev.gpuvitals.health.journal.Snapshot;
@@ -18,9 +16,11 @@ import dev.gpuvitals.health.model.Report;
 import dev.gpuvitals.health.monitor.Examination;
 import dev.gpuvitals.health.monitor.Examiner;
 import dev.gpuvitals.health.monitor.HealthSettings;
+import dev.gpuvitals.health.operator.DriverHandover;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Map;
@@ -29,6 +29,7 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -54,13 +55,17 @@ public final class DoctorCommand implements Callable<Integer> {
     @Option(
             names = "--bundle",
             paramLabel = "FILE",
-            description = "Also save the evidence, without secrets, as a tar.gz for --offline.")
+            description =
+                    "Also save the evidence, without secrets, as a tar.gz for --offline. With -, it goes to standard output and the report to standard error.")
     private @Nullable Path bundle;
+
+    @Option(names = "--overwrite", description = "Let --bundle replace a file that exists.")
+    private boolean overwrite;
 
     @Option(
             names = "--state-dir",
             paramLabel = "DIR",
-            description = "The agent's state folder, which is only read (default: " + StateFolder.DEFAULT
+            description = "The agent's state folder, for its journal and its readings (default: " + StateFolder.DEFAULT
                     + " under the host root).")
     private @Nullable Path stateDir;
 
@@ -114,9 +119,9 @@ public final class DoctorCommand implements Callable<Integer> {
         if (!offline && (copy != null || !Files.isDirectory(root))) {
             throw new UsageException("add --offline to diagnose the copy or bundle " + quoted);
         }
-        if (offline && named.isEmpty() && bundle != null && Files.exists(bundle)) {
+        if (bundle != null && !bundlesToOutput() && !overwrite && Files.exists(bundle, LinkOption.NOFOLLOW_LINKS)) {
             throw new UsageException("--bundle would overwrite " + PlainText.quote(bundle.toString())
-                    + "; to diagnose it, run `gpu-vitals doctor --offline FILE`");
+                    + "; add --overwrite to replace it, or to diagnose it run `gpu-vitals doctor --offline FILE`");
         }
         return root;
     }
@@ -128,30 +133,64 @@ public final class DoctorCommand implements Callable<Integer> {
         BundleRecorder recorder = bundle == null ? null : new BundleRecorder(root.root());
         Examiner examiner = new Examiner(
                 recorder == null ? root : recorder.host(), offline ? capture.beneath(settings) : settings, journal);
-        Examination examined = offline ? examiner.offline(capture.outcomes()) : live(examiner);
-        print(examined.report());
+        Examination examined = offline ? examiner.offline(capture.outcomes()) : live(examiner, root);
+        boolean printed = print(examined.report());
         if (recorder != null) {
             if (!offline) {
                 // An offline round reads files that a live one has no need of.
                 examiner.offline(Map.of());
             }
             Capture.attach(recorder, examiner.settings(), examined);
-            recorder.write(requireNonNull(bundle), Instant.now(), Map.of());
-            requireNonNull(spec)
-                    .commandLine()
-                    .getErr()
-                    .println("Saved the evidence in " + PlainText.escape(bundle.toString()));
+            save(recorder, requireNonNull(bundle), stateFolder(root));
+        }
+        if (!printed) {
+            throw new UsageException("the report could not be written");
         }
         return examined.report().status().exitCode();
     }
 
-    private Examination live(Examiner examiner) throws InterruptedException {
-        try (LiveTelemetry live = sources.start(examiner.host()).orElse(null);
-                AwaitedCluster cluster = AwaitedCluster.connect(node, Optional.ofNullable(kubeconfig))
-                        .orElse(null)) {
-            return examiner.live(
-                    () -> live == null ? Telemetry.OFF : LiveSources.firstSamples(live),
-                    cluster == null ? ClusterFacts.NONE : cluster);
+    private Examination live(Examiner examiner, HostRoot root) throws InterruptedException {
+        LiveSources.Choice source = sources.choose(root);
+        try (AwaitedCluster connected =
+                AwaitedCluster.connect(node, Optional.ofNullable(kubeconfig)).orElse(null)) {
+            ClusterFacts cluster = connected == null ? ClusterFacts.NONE : connected;
+            DriverHandover handover =
+                    new DriverHandover(examiner.settings().checks().driverGrace());
+            DriverAccess driver = new DriverAccess(stateFolder(root), () -> handover.reasonToLetGo(root, cluster));
+            return examiner.live(() -> driver.read(source), cluster, driver::agentChecks);
+        }
+    }
+
+    private void save(BundleRecorder recorder, Path target, Optional<Path> stateFolder) throws IOException {
+        if (!bundlesToOutput()) {
+            recorder.write(target, Instant.now(), Map.of());
+            commandLine().getErr().println("Saved the evidence in " + PlainText.escape(target.toString()));
+            return;
+        }
+        // In a pod with a read-only root, only the state folder can be written.
+        Path temporary = Path.of(System.getProperty("java.io.tmpdir"));
+        Path draft = Files.createTempFile(
+                Files.isWritable(temporary) ? temporary : stateFolder.orElse(temporary), "gpu-vitals", ".tar.gz");
+        try {
+            recorder.write(draft, Instant.now(), Map.of());
+            Files.copy(draft, System.out);
+        } finally {
+            Files.deleteIfExists(draft);
+        }
+        if (System.out.checkError()) {
+            throw new UsageException("the bundle could not be written to standard output");
+        }
+    }
+
+    private boolean bundlesToOutput() {
+        return Path.of("-").equals(bundle);
+    }
+
+    private Optional<Path> stateFolder(HostRoot host) {
+        try {
+            return Optional.of(stateDir == null ? host.resolve(StateFolder.DEFAULT) : stateDir);
+        } catch (IOException unreadable) {
+            return Optional.empty(); // Reading the journal reports it.
         }
     }
 
@@ -167,15 +206,21 @@ public final class DoctorCommand implements Callable<Integer> {
         }
     }
 
-    private void print(Report report) throws IOException {
-        PrintWriter out = requireNonNull(spec).commandLine().getOut();
+    private CommandLine commandLine() {
+        return requireNonNull(spec).commandLine();
+    }
+
+    /** Tells whether it was written. */
+    private boolean print(Report report) throws IOException {
+        PrintWriter out =
+                bundlesToOutput() ? commandLine().getErr() : commandLine().getOut();
         if (output.isJson()) {
             JsonGenerator json = Output.beginJson(out);
             ReportJson.writeMembers(json, report, true);
             Output.endJson(json);
         } else {
             ReportText.write(Terminal.of(out), report);
-            out.flush();
         }
+        return !out.checkError();
     }
 }

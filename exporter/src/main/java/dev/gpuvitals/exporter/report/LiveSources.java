@@ -10,19 +10,19 @@ import dev.gpuvitals.exporter.telemetry.LiveTelemetry;
 import dev.gpuvitals.health.check.Telemetry;
 import dev.gpuvitals.health.host.HostRoot;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import picocli.CommandLine.Option;
 
 /** The flags by which a live {@code doctor} reaches the driver, and the connection itself. */
 final class LiveSources {
     /** An embedded DCGM takes a second or two to start, and several on a busy node. */
-    private static final Duration FIRST_SAMPLES = Duration.ofSeconds(15);
+    static final Duration FIRST_SAMPLES = Duration.ofSeconds(15);
 
     @Option(
             names = "--source",
             paramLabel = "KIND",
-            description = "auto (DCGM, else NVML), dcgm, nvml or none (default: auto).")
+            description =
+                    "auto (DCGM, else NVML), dcgm, nvml or none (default: auto). A running agent's readings are used in its place.")
     private SourceKind kind = SourceKind.AUTO;
 
     @Option(
@@ -31,24 +31,41 @@ final class LiveSources {
             description = "An nv-hostengine to ask (default: embed DCGM).")
     private String engine = "";
 
-    /** Starts sampling; empty with {@code --source none}. */
-    Optional<LiveTelemetry> start(HostRoot host) {
-        return switch (kind) {
-            case NONE -> Optional.empty();
-            case DEMO ->
-                throw new UsageException("--source demo is for serve; doctor looks at a real node or a copy of one");
-            case AUTO, DCGM, NVML ->
-                Optional.of(LiveTelemetry.start(
-                        new SupervisedSource(new SourceSettings(kind, engine(), host, DcgmLogLevel.NONE))));
-        };
+    /** Throws {@link UsageException} for flags that make no sense. */
+    Choice choose(HostRoot host) {
+        if (kind == SourceKind.DEMO) {
+            throw new UsageException("--source demo is for serve; doctor looks at a real node or a copy of one");
+        }
+        return new Choice(kind, kind == SourceKind.NONE ? Optional.empty() : engine(), host);
     }
 
-    static Telemetry firstSamples(LiveTelemetry live) {
-        try {
-            return live.awaitSettled(FIRST_SAMPLES);
-        } catch (InterruptedException interrupted) {
-            Thread.currentThread().interrupt();
-            return new Telemetry(Telemetry.State.BLIND, "interrupted", Duration.ZERO, List.of());
+    /** The source that the user asked for. */
+    record Choice(SourceKind kind, Optional<EngineAddress> engine, HostRoot host) {
+        boolean isNone() {
+            return kind == SourceKind.NONE;
+        }
+
+        /** A named engine may be another host's, and NVML may see where the agent's DCGM does not. */
+        boolean isServedBy(Telemetry agent) {
+            return switch (agent.state()) {
+                case OFF -> false;
+                case RELEASED -> true;
+                case BLIND -> engine.isEmpty() && kind != SourceKind.NVML;
+                default -> engine.isEmpty();
+            };
+        }
+
+        /**
+         * Runs a worker until the first samples, so that the driver is free again while the checks run.
+         *
+         * @param besideAgent if so, {@code auto} spares the node a second embedded DCGM
+         */
+        Telemetry sample(boolean besideAgent) throws InterruptedException {
+            SourceKind used = besideAgent && kind == SourceKind.AUTO && engine.isEmpty() ? SourceKind.NVML : kind;
+            try (LiveTelemetry live = LiveTelemetry.start(
+                    new SupervisedSource(new SourceSettings(used, engine, host, DcgmLogLevel.NONE)))) {
+                return live.awaitSettled(FIRST_SAMPLES);
+            }
         }
     }
 

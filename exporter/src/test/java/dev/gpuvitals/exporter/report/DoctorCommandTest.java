@@ -18,6 +18,7 @@ import dev.gpuvitals.health.monitor.HealthSettings;
 import dev.gpuvitals.health.simulated.Outage;
 import dev.gpuvitals.health.simulated.SimulatedHost;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
@@ -34,6 +35,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import picocli.CommandLine;
 
 class DoctorCommandTest {
     private static final String XID_48 = "NVRM: Xid (PCI:0000:ca:00): 48, pid=7, name=tenant-job, DBE";
@@ -146,6 +148,46 @@ class DoctorCommandTest {
         assertThat(Ran.command(new IncidentsCommand(), "--state-dir", folder.resolve("absent"))
                         .out())
                 .contains("no state folder");
+    }
+
+    @Test
+    void aBundleReplacesAFileOnlyWhenAsked() throws IOException {
+        Files.writeString(bundle, "precious");
+        Path dangling = Files.createSymbolicLink(folder.resolve("link"), folder.resolve("absent"));
+        assertThat(doctor("--offline", "--bundle", bundle).out()).contains("would overwrite");
+        assertThat(doctor("--source", "none", "--bundle", bundle).exit()).isEqualTo(3);
+        assertThat(doctor("--offline", "--bundle", dangling).exit()).isEqualTo(3);
+        assertThat(bundle).hasContent("precious");
+
+        assertThat(doctor("--offline", "--bundle", bundle, "--overwrite").exit())
+                .isZero();
+        assertThat(Ran.command(new DoctorCommand(), "--offline", bundle).exit()).isZero();
+    }
+
+    @Test
+    void aBundleCanGoToStandardOutput() throws IOException {
+        PrintStream usual = System.out;
+        try (PrintStream file = new PrintStream(Files.newOutputStream(bundle))) {
+            System.setOut(file);
+            assertThat(doctor("--offline", "--bundle", "-")).isEqualTo(new Ran(0, ""));
+        } finally {
+            System.setOut(usual);
+        }
+        assertThat(Ran.command(new DoctorCommand(), "--offline", bundle).out()).startsWith("HEALTHY");
+    }
+
+    @Test
+    void aFailedWriteGivesNoVerdict() {
+        assertThat(doctor("--offline", "--bundle", folder.resolve("absent/bundle"))
+                        .exit())
+                .isEqualTo(3);
+        PrintWriter closed = new PrintWriter(new StringWriter());
+        closed.close();
+        assertThat(new CommandLine(new DoctorCommand())
+                        .setOut(closed)
+                        .setExecutionExceptionHandler((failure, line, parsed) -> 3)
+                        .execute("--offline", host.root().toString()))
+                .isEqualTo(3);
     }
 
     private Ran doctor(Object... flags) {

@@ -14,6 +14,11 @@ public interface Check {
     /** Evidence that cannot be read is thrown, and makes the check's condition Unknown. */
     Outcome run(Observation node) throws IOException;
 
+    /** Whether one look can miss what it finds, so that {@code doctor} also takes a running agent's verdict. */
+    default boolean judgesOverTime() {
+        return false;
+    }
+
     /**
      * How the scheduler treats a check.
      *

@@ -12,7 +12,9 @@ import dev.gpuvitals.health.kernel.KmsgEntry;
 import dev.gpuvitals.health.kernel.KmsgReader;
 import dev.gpuvitals.health.kernel.KmsgRecord;
 import dev.gpuvitals.health.kernel.Moment;
+import dev.gpuvitals.health.model.CheckSummary;
 import dev.gpuvitals.health.model.Finding;
+import dev.gpuvitals.health.model.Severity;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -20,12 +22,15 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -42,7 +47,17 @@ public record Examiner(HostRoot host, HealthSettings settings, Snapshot journal)
 
     /** Looks at a running node. The telemetry is asked once, after the log is read, and may wait for samples. */
     public Examination live(Supplier<Telemetry> telemetry, ClusterFacts cluster) throws InterruptedException {
-        return examine(Observation.Mode.ONCE, telemetry, cluster, Map.of());
+        return live(telemetry, cluster, List::of);
+    }
+
+    /**
+     * The same beside a running agent.
+     *
+     * @param agent how its checks last ended, asked after the telemetry; it decides where one look cannot
+     */
+    public Examination live(Supplier<Telemetry> telemetry, ClusterFacts cluster, Supplier<List<CheckSummary>> agent)
+            throws InterruptedException {
+        return examine(Observation.Mode.ONCE, telemetry, cluster, Map.of(), agent);
     }
 
     /**
@@ -51,11 +66,15 @@ public record Examiner(HostRoot host, HealthSettings settings, Snapshot journal)
      * @param recorded an earlier live round's answers, which stand in where files cannot say
      */
     public Examination offline(Map<String, Outcome> recorded) throws InterruptedException {
-        return examine(Observation.Mode.OFFLINE, () -> Telemetry.OFF, ClusterFacts.NONE, recorded);
+        return examine(Observation.Mode.OFFLINE, () -> Telemetry.OFF, ClusterFacts.NONE, recorded, List::of);
     }
 
     private Examination examine(
-            Observation.Mode mode, Supplier<Telemetry> telemetry, ClusterFacts cluster, Map<String, Outcome> recorded)
+            Observation.Mode mode,
+            Supplier<Telemetry> telemetry,
+            ClusterFacts cluster,
+            Map<String, Outcome> recorded,
+            Supplier<List<CheckSummary>> agent)
             throws InterruptedException {
         ThisBoot boot = ThisBoot.read(host, Instant.now(), mode);
         Snapshot remembered = remembered(boot);
@@ -71,6 +90,15 @@ public record Examiner(HostRoot host, HealthSettings settings, Snapshot journal)
         outcomes.replaceAll(
                 (name, outcome) -> filesCannotSay(name, outcome) ? recorded.getOrDefault(name, outcome) : outcome);
         Map<String, List<Finding>> standing = boot.adopt(journal).standing();
+        Set<String> overTime = setup.running().stream()
+                .filter(Check::judgesOverTime)
+                .map(check -> check.spec().name())
+                .collect(Collectors.toSet());
+        agent.get().stream()
+                .filter(verdict -> overTime.contains(verdict.name()))
+                .forEach(verdict -> outcomes.computeIfPresent(
+                        verdict.name(),
+                        (name, own) -> withVerdict(own, verdict, standing.getOrDefault(name, List.of()))));
         outcomes.replaceAll((name, outcome) -> orWhatStands(outcome, standing.getOrDefault(name, List.of())));
         outcomes.forEach((name, outcome) -> health.state(name).accept(outcome, boot.start()));
         health.settle(boot.start());
@@ -82,6 +110,23 @@ public record Examiner(HostRoot host, HealthSettings settings, Snapshot journal)
                 Map.of(),
                 List.of());
         return new Examination(health.report(seen), records, judged, outcomes);
+    }
+
+    /** Adds the agent's verdict to one look. Its findings come from its journal, which may lag behind. */
+    static Outcome withVerdict(Outcome own, CheckSummary agent, List<Finding> standing) {
+        List<Finding> seen = own instanceof Outcome.Failed failed ? failed.findings() : List.of();
+        if (agent.result() != CheckSummary.Result.FAILED) {
+            return seen.isEmpty() && agent.result() == CheckSummary.Result.PASSED
+                    ? new Outcome.Passed(agent.detail())
+                    : own;
+        }
+        Map<Finding.Key, Finding> both = new LinkedHashMap<>();
+        Stream.concat(standing.stream(), seen.stream())
+                .forEach(finding -> both.merge(
+                        finding.key(), finding, (held, now) -> now.severity() == Severity.CRITICAL ? now : held));
+        return both.isEmpty()
+                ? new Outcome.Unknown("the agent finds " + agent.detail() + ", which its journal does not hold yet")
+                : new Outcome.Failed(List.copyOf(both.values()));
     }
 
     /** As in the agent, a finding stands while its check cannot see. One look cannot prove a hung driver. */

@@ -1,10 +1,11 @@
-package dev.gpuvitals.exporter.control;
+package dev.gpuvitals.exporter.control.internal;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.Optional;
@@ -12,17 +13,26 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps the end of a pause, so that a restart in the middle of a GPU reset does not take hold of the driver. */
-final class PauseFile {
+public final class PauseFile {
+    public static final Duration LONGEST = Duration.ofHours(24);
+    public static final String REASON = "paused by `gpu-vitals pause`";
+
     private static final Logger LOG = LoggerFactory.getLogger(PauseFile.class);
     private static final int MAX_BYTES = 100;
 
     private final Optional<Path> file;
 
-    PauseFile(Optional<Path> stateDir) {
+    public PauseFile(Optional<Path> stateDir) {
         file = stateDir.map(dir -> dir.resolve("paused-until"));
     }
 
-    Optional<Instant> read() {
+    /** What is left of a pause. An end too far ahead comes from a clock that was since put back. */
+    public Optional<Duration> left(Instant now) {
+        return read().map(end -> Duration.between(now, end))
+                .filter(left -> !left.isNegative() && left.compareTo(LONGEST) <= 0);
+    }
+
+    private Optional<Instant> read() {
         return file.filter(Files::isRegularFile).flatMap(path -> {
             try {
                 return Optional.of(Instant.parse(
@@ -36,7 +46,7 @@ final class PauseFile {
         });
     }
 
-    void write(Optional<Instant> end) {
+    public void write(Optional<Instant> end) {
         file.ifPresent(path -> {
             try {
                 if (end.isPresent()) {
