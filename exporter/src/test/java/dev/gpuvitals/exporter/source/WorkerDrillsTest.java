@@ -38,6 +38,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** A real child JVM over the C doubles, with every deadline a tenth of its usual length. */
 class WorkerDrillsTest {
     private static final Deadlines DEADLINES = new Deadlines(Duration.ofSeconds(1));
+    private static final Deadlines PATIENT = new Deadlines(Duration.ofSeconds(100));
     private static final Duration TICK = Duration.ofMillis(100);
     private static final SamplingPlan PLAN = new SamplingPlan(
             TICK, Map.of(GPU_TEMP, TICK, DRIVER_VERSION, TICK), Duration.ZERO, List.of(), false, false);
@@ -211,6 +212,42 @@ class WorkerDrillsTest {
         sink.clear();
         source.reclaim();
         await(() -> !sink.samples(POWER_USAGE).isEmpty());
+    }
+
+    @Test
+    void shutsTheLibrariesDownBeforeItEnds() throws IOException {
+        dcgm.control("trace");
+        start(settings(SourceKind.DCGM), bothLibraries(), PATIENT, 0);
+        awaitFlow();
+        assertThat(source.release("a reset", Duration.ofMinutes(1))).isTrue();
+        assertThat(dcgm.takeTrace()).endsWith("dcgmStopEmbedded", "dcgmShutdown");
+        source.close();
+
+        nvml.control("trace -1 1");
+        start(settings(SourceKind.NVML), bothLibraries(), PATIENT, 0);
+        source.replan(new SamplingPlan(TICK, PLAN.fields(), TICK, List.of(POWER_USAGE), true, false));
+        await(() -> !sink.samples(POWER_USAGE).isEmpty()
+                && !sink.events(SourceEvent.Processes.class).isEmpty());
+        source.close();
+        assertThat(nvml.calls(-1)).filteredOn("nvmlInit_v2"::equals).hasSize(3);
+        assertThat(nvml.calls(-1)).filteredOn("nvmlShutdown"::equals).hasSize(3);
+    }
+
+    @Test
+    void aWorkerThatLeaksIsReplacedAndAutoTurnsToNvml() {
+        dcgm.control("fault leak");
+        start(settings(SourceKind.AUTO), bothLibraries(), DEADLINES, 128);
+        assertThat(awaitDown(Cause.FAILED).detail()).contains("more than its 128 MiB");
+        assertThat(awaitDiscovered(SourceKind.NVML).note()).endsWith("kept crashing");
+        awaitFlow();
+    }
+
+    @Test
+    void theKernelRefusesABalloonThatTheSupervisorWouldSeeTooLate() {
+        dcgm.control("fault balloon");
+        start(settings(SourceKind.DCGM), bothLibraries(), PATIENT, 128);
+        // The double aborts when malloc fails.
+        assertThat(awaitDown(Cause.FAILED).detail()).contains("killed by signal 6");
     }
 
     @Test

@@ -10,9 +10,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * What a running agent tells {@code doctor}: its readings, and how each of its checks last ended. The two may be of
@@ -76,6 +78,10 @@ public record AgentReadings(Telemetry telemetry, List<CheckSummary> checks) {
             writeText(out, watch.code());
             writeText(out, watch.message());
         }
+        out.writeShort(gpu.silent().size());
+        for (Telemetry.Reading reading : gpu.silent()) {
+            out.writeUTF(reading.name());
+        }
     }
 
     private static Telemetry.Gpu readGpu(DataInput in) throws IOException {
@@ -94,7 +100,11 @@ public record AgentReadings(Telemetry telemetry, List<CheckSummary> checks) {
         for (int left = in.readUnsignedShort(); left > 0; left--) {
             watches.add(new Telemetry.Watch(in.readUTF(), in.readBoolean(), in.readUTF(), in.readUTF()));
         }
-        return new Telemetry.Gpu(index, uuid, pci, model, presence, readings, watches);
+        Set<Telemetry.Reading> silent = EnumSet.noneOf(Telemetry.Reading.class);
+        for (int left = in.readUnsignedShort(); left > 0; left--) {
+            readName(in, Telemetry.Reading.values()).ifPresent(silent::add);
+        }
+        return new Telemetry.Gpu(index, uuid, pci, model, presence, readings, watches, silent);
     }
 
     private static void writeText(DataOutput out, String text) throws IOException {

@@ -21,6 +21,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class AgentReadingsFuzzTest extends FuzzSuite {
@@ -79,7 +80,8 @@ class AgentReadingsFuzzTest extends FuzzSuite {
                     "H100 \u00e9\n",
                     pick(random, Telemetry.Presence.values()),
                     readings,
-                    List.of(new Telemetry.Watch("MEM", random.nextBoolean(), "DCGM_FR_X", "m".repeat(i)))));
+                    List.of(new Telemetry.Watch("MEM", random.nextBoolean(), "DCGM_FR_X", "m".repeat(i))),
+                    Set.of(pick(random, Reading.values()))));
         }
         return new AgentReadings(
                 new Telemetry(pick(random, Telemetry.State.values()), "why", Duration.ofMillis(random.nextInt()), gpus),
