@@ -1,11 +1,14 @@
 package dev.gpuvitals.health.journal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Severity;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -14,7 +17,7 @@ import java.util.function.Function;
 
 /** Opens an incident when a finding is raised and closes it when the finding goes. One thread owns it. */
 public final class IncidentBook {
-    /** Closed incidents kept; the oldest gives way. */
+    /** Closed incidents kept; the one that closed first gives way. */
     public static final int MAX_CLOSED = 200;
 
     private static final DateTimeFormatter STAMP =
@@ -68,8 +71,12 @@ public final class IncidentBook {
             incidents.add(opened);
             news.add(opened);
         }
-        List<Incident> closed =
-                incidents.stream().filter(incident -> !incident.isOpen()).toList();
+        // Those that have just closed come last even if the clock was set back.
+        List<Incident> closed = incidents.stream()
+                .filter(incident -> !incident.isOpen())
+                .sorted(Comparator.<Incident, Boolean>comparing(news::contains)
+                        .thenComparing(incident -> requireNonNull(incident.closed())))
+                .toList();
         closed.stream().limit(Math.max(0, closed.size() - MAX_CLOSED)).forEach(incidents::remove);
         return news;
     }

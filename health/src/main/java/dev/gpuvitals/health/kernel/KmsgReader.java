@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,6 +49,7 @@ public final class KmsgReader implements AutoCloseable {
 
     private volatile Status status = Status.CATCHING_UP;
     private volatile long lost;
+    private final AtomicBoolean moved = new AtomicBoolean();
 
     // Owned by the consumer.
     private long readsSeen;
@@ -101,6 +103,11 @@ public final class KmsgReader implements AutoCloseable {
         return status;
     }
 
+    /** Whether it has made progress since this was last asked, or waits for the next record. Any one thread may ask. */
+    public boolean hasMoved() {
+        return moved.getAndSet(false) || reads.get() % 2 == 1;
+    }
+
     /** Whether {@link #status} should be asked again soon. */
     public boolean isCatchingUp() {
         return thread.isAlive() && status.state() == State.CATCHING_UP;
@@ -113,13 +120,21 @@ public final class KmsgReader implements AutoCloseable {
 
     private void run() {
         try {
-            while (!thread.isInterrupted()) {
+            for (boolean blamed = false; !thread.isInterrupted(); moved.set(true)) {
                 try {
                     follow(host.resolve(PATH));
                 } catch (IOException failure) {
                     if (!thread.isInterrupted()) {
                         report(problem(failure));
                     }
+                    Thread.sleep(REOPEN_MILLIS);
+                } catch (RuntimeException bug) {
+                    // The decoder's cursor has passed the record, so the next try goes on behind it.
+                    if (!blamed) {
+                        LOG.error("Reading the kernel log failed", bug);
+                    }
+                    blamed = true;
+                    report(new Status(State.UNREADABLE, "reading it failed inside gpu-vitals; the log has the error"));
                     Thread.sleep(REOPEN_MILLIS);
                 }
             }
@@ -143,6 +158,7 @@ public final class KmsgReader implements AutoCloseable {
             ByteBuffer buffer = ByteBuffer.allocate(16 << 10);
             while (true) {
                 int count = read(channel, buffer.clear(), opened.isRegularFile());
+                moved.set(true);
                 if (count > 0) {
                     deliver(buffer.array(), count);
                     continue;

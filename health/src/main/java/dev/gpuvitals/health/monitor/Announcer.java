@@ -8,6 +8,7 @@ import dev.gpuvitals.health.kernel.Moment;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.PciAddress;
 import dev.gpuvitals.health.model.Report;
+import dev.gpuvitals.health.model.Severity;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -16,6 +17,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /**
  * Hands each new report to the journal, the log and the listeners. The monitor's thread owns it; {@link #report} and
@@ -106,12 +108,13 @@ final class Announcer {
         Finding finding = incident.finding();
         if (incident.isOpen()) {
             String message = finding.message().replaceAll("\\p{Cc}", " ");
-            LOG.warn(
-                    "Incident {} opened: {} ({}): {}",
-                    incident.id(),
-                    finding.reason().label(),
-                    finding.severity().label(),
-                    message);
+            LOG.atLevel(finding.severity() == Severity.CRITICAL ? Level.ERROR : Level.WARN)
+                    .log(
+                            "Incident {} opened: {} ({}): {}",
+                            incident.id(),
+                            finding.reason().label(),
+                            finding.severity().label(),
+                            message);
             tell(listener -> listener.incidentOpened(incident));
         } else {
             LOG.info(

@@ -97,6 +97,13 @@ final class CheckRunner implements AutoCloseable {
         }
     }
 
+    /** Takes time in which the agent did not run off the deadlines of the checks that are running. */
+    void discount(long lostMicros) {
+        slots.stream()
+                .filter(slot -> slot.launched && slot.seenRunning != Long.MAX_VALUE)
+                .forEach(slot -> slot.seenRunning += lostMicros);
+    }
+
     /** Brings the next run of some checks forward. */
     void hasten(Predicate<Check.Spec> which, long micros) {
         slots.stream().filter(slot -> which.test(slot.spec)).forEach(slot -> slot.due = Math.min(slot.due, micros));

@@ -71,6 +71,14 @@ final class CheckState {
         return !same;
     }
 
+    /** Takes time in which the agent did not run off the grace, since nobody saw that the findings lasted. */
+    void discount(Duration lost) {
+        waiting.replaceAll((key, suspect) -> new Suspect(
+                suspect.finding(),
+                suspect.first().plus(lost),
+                suspect.ripe() == null ? null : suspect.ripe().plus(lost)));
+    }
+
     /** What the check sees that does not stand yet. */
     List<Suspect> suspects() {
         return List.copyOf(waiting.values());

@@ -34,6 +34,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -46,6 +47,8 @@ public final class HealthMonitor implements AutoCloseable {
     private final Semaphore work = new Semaphore(0);
     private final Queue<Consumer<Moment>> errands = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean recheck = new AtomicBoolean();
+    private final AtomicBoolean roundDone = new AtomicBoolean();
+    private final StallWatch stalls = new StallWatch();
     private final SourceXids sourceXids = new SourceXids();
     private final Supplier<Instant> wall;
     private final Journal journal;
@@ -53,6 +56,7 @@ public final class HealthMonitor implements AutoCloseable {
     private final long startMicros;
     private final long startNanos = System.nanoTime();
     private volatile boolean closed;
+    private volatile @Nullable Instant lastRound;
 
     /**
      * Reads the journal, so that what stood before a restart is in the first report. The caller closes the state folder.
@@ -120,9 +124,28 @@ public final class HealthMonitor implements AutoCloseable {
         thread.start();
     }
 
-    /** A condition is Unknown until its checks have run. */
+    /** A condition is Unknown until its checks have run, and one that was False is Unknown during a {@link #stall}. */
     public Report report() {
-        return loop.announcer().report();
+        return stalls.withoutStale(loop.announcer().report());
+    }
+
+    /**
+     * Looks whether the monitor and the log's reader make progress, and returns {@link #stall}. Call it once a second
+     * after {@link #start}, from one thread. Listeners do not hear of a stall, since their thread may be the stuck one.
+     */
+    public Optional<String> lookForStall() {
+        stalls.look(roundDone.getAndSet(false), loop.readerHasMoved());
+        return stall();
+    }
+
+    /** What has died or is stuck, as of the last {@link #lookForStall}. */
+    public Optional<String> stall() {
+        return stalls.problem();
+    }
+
+    /** When the monitor last completed a round, which it does every few seconds. */
+    public Optional<Instant> lastRound() {
+        return Optional.ofNullable(lastRound);
     }
 
     /** Newest first. */
@@ -147,7 +170,7 @@ public final class HealthMonitor implements AutoCloseable {
     /**
      * Releases latched faults after a repair, and waits until that is saved. A finding that a check still sees stays.
      *
-     * @return the findings that were released
+     * @return the findings that no longer stand
      * @throws IllegalStateException if the monitor is not running
      */
     public List<Finding> clear(Optional<Reason> reason, Optional<PciAddress> gpu) {
@@ -197,6 +220,8 @@ public final class HealthMonitor implements AutoCloseable {
                 long next;
                 try {
                     next = step(now());
+                    lastRound = wall.get();
+                    roundDone.set(true);
                 } catch (RuntimeException | OutOfMemoryError failure) {
                     // The conditions would freeze with this thread, so it goes on.
                     if (!blamed) {

@@ -9,10 +9,15 @@ import dev.gpuvitals.health.kernel.KmsgReader;
 import dev.gpuvitals.health.model.ConditionType;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 
 /** Says whether the kernel log can be seen. Its faults do not wait for a poll: they come from {@link LoggedHealth}. */
 final class KernelLogCheck implements Check {
     static final String NAME = "kernel-log";
+
+    /** The conditions that records of the log raise. */
+    static final List<ConditionType> CONDITIONS =
+            List.of(ConditionType.GPU, ConditionType.FABRIC, ConditionType.DEGRADED);
 
     private static final Spec SPEC = new Spec(NAME, ConditionType.GPU, Duration.ofSeconds(10), Duration.ZERO);
 

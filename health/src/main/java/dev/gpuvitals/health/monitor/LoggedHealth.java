@@ -1,5 +1,7 @@
 package dev.gpuvitals.health.monitor;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gpuvitals.health.journal.Snapshot;
 import dev.gpuvitals.health.kernel.FaultLedger;
 import dev.gpuvitals.health.kernel.KernelEvent;
@@ -18,7 +20,7 @@ final class LoggedHealth {
     private static final Duration OLD = Duration.ofHours(1);
 
     private final FaultLedger ledger;
-    private final XidPairing pairing = new XidPairing();
+    private final XidPairing pairing;
     private final Consumer<XidSighting> sightings;
     private final String bootId;
     private final Moment start;
@@ -37,6 +39,7 @@ final class LoggedHealth {
         this.sightings = sightings;
         this.bootId = bootId;
         this.start = start;
+        pairing = new XidPairing(start);
         Snapshot.Boot boot = saved.boot();
         firstRun = boot == null ? start : start.backTo(boot.firstRunMicros());
         lastXid = boot == null ? Instant.EPOCH : boot.lastXid();
@@ -51,21 +54,29 @@ final class LoggedHealth {
         Moment at = entry.live() ? now : now.backTo(entry.source().micros());
         KernelEvent event = entry.event();
         cursor = new KmsgCursor(entry.source().sequence(), entry.source().micros());
-        if (event.kind() == KernelEvent.Kind.XID && event.pci() != null) {
-            count(true, event.pci(), event.code(), at);
+        boolean textCameLate = event.kind() == KernelEvent.Kind.XID
+                && event.pci() != null
+                && !count(true, event.pci(), event.code(), at)
+                && FaultLedger.needsText(event.code());
+        if (textCameLate) {
+            ledger.withdraw(KernelEvent.xid(requireNonNull(event.pci()), event.code()));
         }
-        return ledger.record(event, at, isOld(at));
+        return ledger.record(event, at, isOld(at)) || textCameLate;
     }
 
     /** Takes an Xid from the telemetry source, and tells whether it was more than a repeat. */
     boolean record(SourceXids.Reported xid) {
-        // A remote DCGM outlives the agent, and tells its history again after each start.
-        boolean history = xid.at().micros() < start.micros();
-        if (history && (xid.at().micros() < 0 || xid.at().wall().isBefore(historyTaken.plus(XidPairing.WINDOW)))) {
+        if (wasTakenBeforeTheStart(xid)) {
             return false;
         }
+        lastXid = xid.stamp().isAfter(lastXid) ? xid.stamp() : lastXid;
         return count(false, xid.gpu(), xid.code(), xid.at())
                 && ledger.record(KernelEvent.xid(xid.gpu(), xid.code()), xid.at(), isOld(xid.at()));
+    }
+
+    /** Says that the log cannot be read, or has lost records. */
+    void logHasGap() {
+        pairing.logHasGap();
     }
 
     /** Releases what has aged out or is proven cured, and tells whether anything was. */
@@ -84,6 +95,14 @@ final class LoggedHealth {
 
     Snapshot.Boot boot() {
         return new Snapshot.Boot(bootId, firstRun.micros(), lastXid);
+    }
+
+    /** A remote DCGM outlives the agent, and tells its history again after each start, dated by its own clock. */
+    private boolean wasTakenBeforeTheStart(SourceXids.Reported xid) {
+        if (xid.at().micros() >= start.micros()) {
+            return xid.stamp().isAfter(xid.at().wall()) && !xid.stamp().isAfter(historyTaken);
+        }
+        return xid.at().micros() < 0 || xid.stamp().isBefore(historyTaken.plus(XidPairing.WINDOW));
     }
 
     private boolean isOld(Moment at) {

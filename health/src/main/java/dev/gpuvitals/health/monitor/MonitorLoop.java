@@ -12,6 +12,7 @@ import dev.gpuvitals.health.model.ConditionType;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.PciAddress;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -22,6 +23,9 @@ final class MonitorLoop implements AutoCloseable {
     static final Duration CHECK_DEADLINE = Duration.ofSeconds(10);
 
     private static final long SECOND = 1_000_000;
+
+    /** The longest time between rounds, so that {@link StallWatch} can tell an idle monitor from a stuck one. */
+    private static final long LONGEST_REST = 5 * SECOND;
 
     /** The first answers are announced together, but no later than this. */
     private static final Duration FIRST_ROUND = Duration.ofSeconds(2);
@@ -45,6 +49,7 @@ final class MonitorLoop implements AutoCloseable {
     private boolean firstRound = true;
     private boolean backlog = true;
     private boolean sawLiveRecord;
+    private boolean wasLate;
 
     /** Something changed that must be announced now. */
     private boolean news;
@@ -54,6 +59,8 @@ final class MonitorLoop implements AutoCloseable {
 
     private long nextSecond = Long.MIN_VALUE;
     private long nextRecheck = Long.MIN_VALUE;
+    private long expectedBack = Long.MAX_VALUE;
+    private long lostRecords;
 
     MonitorLoop(Setup setup, Journal journal, Surroundings around, SourceXids sourceXids, Runnable wake) {
         this.setup = setup;
@@ -80,10 +87,12 @@ final class MonitorLoop implements AutoCloseable {
 
     /** Does what is due, and returns when to come back at the latest, in microseconds since boot. */
     long step(Moment now) {
+        discountLostTime(now);
         boolean newFault = readLog(now);
         runner.collect(now.micros(), (spec, outcome) -> take(spec, outcome, now));
         news |= health.settle(now);
-        runner.launch(now.micros(), () -> setup.observe(now.wall(), telemetry.get(), cluster, logged));
+        runner.launch(
+                now.micros(), () -> setup.observe(now.wall(), telemetry.get(), cluster, logged, health.standing()));
         boolean faults = !logged.ledger().isEmpty();
         if (now.micros() >= nextSecond) {
             nextSecond = (Math.floorDiv(now.micros(), SECOND) + 1) * SECOND;
@@ -101,9 +110,15 @@ final class MonitorLoop implements AutoCloseable {
         }
         long next = Math.min(
                 runner.nextLook(now.micros()),
-                faults || !sourceXids.isEmpty() ? nextSecond : now.micros() + 30 * SECOND);
+                faults || !sourceXids.isEmpty() ? nextSecond : now.micros() + LONGEST_REST);
         boolean looking = firstRound || backlog || reader.isCatchingUp();
-        return looking ? Math.min(next, now.micros() + SECOND / 20) : next;
+        expectedBack = Math.max(now.micros(), looking ? Math.min(next, now.micros() + SECOND / 20) : next);
+        return expectedBack;
+    }
+
+    /** Whether the log's reader has made progress since this was last asked. One other thread may call it. */
+    boolean readerHasMoved() {
+        return !setup.isOn(KernelLogCheck.NAME) || reader.hasMoved();
     }
 
     /** Runs the checks that read telemetry or GPUs soon, though at most twice a second. */
@@ -139,6 +154,23 @@ final class MonitorLoop implements AutoCloseable {
         runner.close();
     }
 
+    /** A round that starts over a second late shows that the agent was stopped or starved, and saw nothing meanwhile. */
+    private void discountLostTime(Moment now) {
+        if (now.micros() - SECOND > expectedBack) {
+            long lost = now.micros() - expectedBack;
+            runner.discount(lost);
+            health.discount(Duration.of(lost, ChronoUnit.MICROS));
+            // Once only, or on a node that is always starved the source's Xids would wait for good.
+            if (!wasLate) {
+                sourceXids.waitAgain(now);
+            }
+            wasLate = true;
+        } else {
+            wasLate = false;
+        }
+        expectedBack = Long.MAX_VALUE;
+    }
+
     /** Tells whether the log's findings changed. */
     private boolean readLog(Moment now) {
         KmsgReader.Status status = reader.status();
@@ -149,6 +181,10 @@ final class MonitorLoop implements AutoCloseable {
             repeats = true;
         }
         boolean catchingUp = setup.isOn(KernelLogCheck.NAME) && status.state() == KmsgReader.State.CATCHING_UP;
+        if (reader.lost() != lostRecords || (!catchingUp && status.state() != KmsgReader.State.FOLLOWING)) {
+            lostRecords = reader.lost();
+            logged.logHasGap();
+        }
         boolean patient = !sawLiveRecord && !hasRunFor(BACKLOG_WAIT, now);
         if (!catchingUp || !patient) {
             for (SourceXids.Reported xid : sourceXids.take(now)) {

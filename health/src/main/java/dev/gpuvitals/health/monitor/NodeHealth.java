@@ -38,6 +38,7 @@ final class NodeHealth {
     private final List<CheckSummary> switchedOff = new ArrayList<>();
     private final LoggedHealth logged;
     private final Roster roster;
+    private final boolean countIsGiven;
     private final Function<PciAddress, List<String>> workloads;
 
     /** The last findings, so that one keeps naming the workloads that its fault has killed. */
@@ -49,6 +50,7 @@ final class NodeHealth {
     NodeHealth(Setup setup, LoggedHealth logged, Function<PciAddress, List<String>> workloads) {
         this.logged = logged;
         this.roster = setup.roster();
+        this.countIsGiven = setup.settings().checks().expectedGpus().isPresent();
         this.workloads = workloads;
         for (Check check : setup.checks()) {
             Check.Spec spec = check.spec();
@@ -76,6 +78,11 @@ final class NodeHealth {
     /** Raises and releases the findings that are due, and tells whether there were any. */
     boolean settle(Moment now) {
         return Turnover.settle(states.values(), now);
+    }
+
+    /** Takes time in which the agent did not run off every grace. */
+    void discount(Duration lost) {
+        states.values().forEach(state -> state.discount(lost));
     }
 
     boolean allAnswered() {
@@ -125,22 +132,28 @@ final class NodeHealth {
             boolean blind = state.blindness().isPresent();
             Set<Finding.Key> dropped = state.findings().stream()
                     .map(Finding::key)
-                    .filter(key -> asked.test(key) && (blind || key.reason() == Reason.GPU_MISSING))
+                    .filter(key -> asked.test(key) && (blind || (key.reason() == Reason.GPU_MISSING && !countIsGiven)))
                     .collect(Collectors.toSet());
             dropped.stream().filter(key -> key.reason() == Reason.GPU_MISSING).forEach(key -> roster.forget(key.pci()));
             state.drop(dropped::contains);
             released.addAll(dropped);
         }
+        report(telemetry).findings().forEach(standing -> released.remove(standing.key()));
         return before.stream()
                 .filter(finding -> released.contains(finding.key()))
                 .toList();
     }
 
-    Snapshot snapshot(List<Incident> incidents) {
+    /** The checks' standing findings, by check. */
+    Map<String, List<Finding>> standing() {
         Map<String, List<Finding>> standing = new LinkedHashMap<>();
         states.forEach((name, state) -> standing.put(name, state.findings()));
+        return standing;
+    }
+
+    Snapshot snapshot(List<Incident> incidents) {
         return new Snapshot(
-                logged.boot(), logged.cursor(), roster.recall(), logged.ledger().faults(), standing, incidents);
+                logged.boot(), logged.cursor(), roster.recall(), logged.ledger().faults(), standing(), incidents);
     }
 
     /** Without its Xid 94, an error count that a check still sees would turn critical. */
@@ -205,7 +218,7 @@ final class NodeHealth {
 
     private static List<ConditionType> covered(CheckState state) {
         if (state.spec().name().equals(KernelLogCheck.NAME)) {
-            return List.of(ConditionType.GPU, ConditionType.FABRIC, ConditionType.DEGRADED);
+            return KernelLogCheck.CONDITIONS;
         }
         // Any check may give a warning.
         return state.hasAnswered()

@@ -9,8 +9,10 @@ import dev.gpuvitals.health.host.HostRoot;
 import dev.gpuvitals.health.journal.Snapshot;
 import dev.gpuvitals.health.kernel.FaultLedger;
 import dev.gpuvitals.health.kernel.KmsgReader;
+import dev.gpuvitals.health.model.Finding;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -64,6 +66,15 @@ record Setup(
     }
 
     Observation observe(Instant now, Telemetry telemetry, ClusterFacts cluster, LoggedHealth logged) {
+        return observe(now, telemetry, cluster, logged, Map.of());
+    }
+
+    Observation observe(
+            Instant now,
+            Telemetry telemetry,
+            ClusterFacts cluster,
+            LoggedHealth logged,
+            Map<String, List<Finding>> standing) {
         return new Observation(
                 host,
                 now,
@@ -71,6 +82,8 @@ record Setup(
                 settings.checks(),
                 telemetry,
                 cluster,
-                logged.ledger().containedErrors());
+                logged.ledger().containedErrors(),
+                standing,
+                settings.xidSeverities());
     }
 }

@@ -26,7 +26,7 @@ final class SourceXids {
         if (waiting.size() < MAX_WAITING || overflow.add(KernelEvent.xid(gpu, code))) {
             Duration age = at.isBefore(now.wall()) ? Duration.between(at, now.wall()) : Duration.ZERO;
             Moment due = FaultLedger.needsText(code) ? now.plus(TEXT_WAIT) : now;
-            waiting.add(new Reported(gpu, code, now.plus(age.negated()), due.micros()));
+            waiting.add(new Reported(gpu, code, now.plus(age.negated()), at, due.micros()));
         }
     }
 
@@ -42,9 +42,23 @@ final class SourceXids {
         return due;
     }
 
+    /** Gives the log's reader its wait again, after a time in which the agent did not run. */
+    synchronized void waitAgain(Moment now) {
+        long due = now.plus(TEXT_WAIT).micros();
+        waiting.replaceAll(xid -> FaultLedger.needsText(xid.code())
+                ? new Reported(xid.gpu(), xid.code(), xid.at(), xid.stamp(), due)
+                : xid);
+    }
+
     synchronized boolean isEmpty() {
         return waiting.isEmpty();
     }
 
-    record Reported(PciAddress gpu, int code, Moment at, long due) {}
+    /**
+     * One report.
+     *
+     * @param at no later than its arrival
+     * @param stamp the source's own date, from a clock that may be ahead of ours
+     */
+    record Reported(PciAddress gpu, int code, Moment at, Instant stamp, long due) {}
 }

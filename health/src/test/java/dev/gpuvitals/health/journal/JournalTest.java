@@ -179,6 +179,24 @@ class JournalTest {
         assertThat(book.all().get(0).isOpen()).isTrue();
     }
 
+    @Test
+    void aLongStandingIncidentIsKeptAsItClosesAndAfterwards() {
+        IncidentBook book = new IncidentBook(List.of());
+        String id = book.update(List.of(FINDING), NOW, key -> "").get(0).id();
+        for (int i = 1; i <= IncidentBook.MAX_CLOSED; i++) {
+            book.update(List.of(FINDING, FINDING.on(null)), NOW.plusSeconds(i), key -> "gone");
+            book.update(List.of(FINDING), NOW.plusSeconds(i), key -> "gone");
+        }
+        book.update(List.of(), NOW.plusSeconds(1000), key -> "repaired");
+        book.update(List.of(FINDING.on(null)), NOW.plusSeconds(1001), key -> "gone");
+        book.update(List.of(), NOW.plusSeconds(1002), key -> "gone");
+
+        assertThat(book.all())
+                .hasSize(IncidentBook.MAX_CLOSED)
+                .extracting(Incident::id)
+                .contains(id);
+    }
+
     private void save(Snapshot snapshot) {
         try (StateFolder state = StateFolder.open(folder);
                 Journal journal = new Journal(state)) {

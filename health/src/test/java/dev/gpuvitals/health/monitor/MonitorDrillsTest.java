@@ -13,12 +13,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.gpuvitals.health.check.Check;
+import dev.gpuvitals.health.check.CheckSettings;
 import dev.gpuvitals.health.check.Observation;
 import dev.gpuvitals.health.check.Outcome;
 import dev.gpuvitals.health.gpu.GpuChecks;
 import dev.gpuvitals.health.journal.Incident;
 import dev.gpuvitals.health.journal.Journal;
 import dev.gpuvitals.health.kernel.Moment;
+import dev.gpuvitals.health.model.CheckSummary;
 import dev.gpuvitals.health.model.ConditionType;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Reason;
@@ -33,7 +35,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
@@ -177,6 +182,42 @@ class MonitorDrillsTest {
             after.awaitStatus(GPU, FALSE);
         }
         assertThat(Journal.read(stateDir).gpus()).hasSize(3);
+    }
+
+    @Test
+    void clearDoesNotClaimAFaultThatACheckStillSees() {
+        Finding lost = Finding.of(Reason.GPU_FALLEN_OFF_BUS, Severity.CRITICAL, Instant.EPOCH, "lost", List.of(), "fix")
+                .on(VICTIM);
+        AtomicReference<Outcome> answer = new AtomicReference<>(Outcome.failed(lost));
+        plan.checks = roster -> List.of(check("bus", GPU, answer::get));
+        host.kmsg(XID_79);
+        try (RunningMonitor running = plan.start()) {
+            running.awaitReport(
+                    report -> report.checks().stream().allMatch(check -> check.result() == CheckSummary.Result.FAILED));
+            assertThat(running.monitor.clear(Optional.empty(), Optional.empty()))
+                    .isEmpty();
+            assertThat(running.closed).isEmpty();
+
+            answer.set(new Outcome.Passed("back"));
+            running.awaitStatus(GPU, FALSE);
+        }
+    }
+
+    @Test
+    void clearDoesNotClaimAGpuThatIsStillExpected() {
+        CheckSettings usual = CheckSettings.DEFAULTS;
+        plan.settings = new HealthSettings(
+                new CheckSettings(usual.runtimeGrace(), usual.driverGrace(), OptionalInt.of(5), Optional.empty()),
+                Map.of(),
+                Set.of(),
+                false);
+        plan.checks = GpuChecks::all;
+        try (RunningMonitor running = plan.start()) {
+            assertThat(running.awaitStatus(GPU, TRUE).reason()).isEqualTo("GpuMissing");
+            assertThat(running.monitor.clear(Optional.empty(), Optional.empty()))
+                    .isEmpty();
+            assertThat(running.closed).isEmpty();
+        }
     }
 
     @ParameterizedTest

@@ -1,0 +1,170 @@
+package dev.gpuvitals.health.monitor;
+
+import static dev.gpuvitals.health.monitor.HealthMonitorTest.VICTIM;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuvitals.health.journal.Snapshot;
+import dev.gpuvitals.health.kernel.FaultLedger;
+import dev.gpuvitals.health.kernel.KernelEvent;
+import dev.gpuvitals.health.kernel.KmsgEntry;
+import dev.gpuvitals.health.kernel.KmsgRecord;
+import dev.gpuvitals.health.kernel.Moment;
+import dev.gpuvitals.health.model.Finding;
+import dev.gpuvitals.health.model.Severity;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** One Xid comes through the kernel log and through the source, late or dated by another clock. */
+class XidRoutesTest {
+    private static final String HARMLESS_74 =
+            "NVLink: fatal error detected on link 2(0x1, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0)";
+    private static final String FATAL_74 =
+            "NVLink: fatal error detected on link 2(0x10000, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0)";
+    private static final String GSP_TIMEOUT = "Timeout after 6s of waiting for RPC response from GPU0 GSP!";
+    private static final String RECOVERED = "GPU recovery action changed from 0x1 (GPU Reset Required) to 0x0 (None)";
+
+    private final List<XidSighting> sightings = new ArrayList<>();
+    private Moment now = new Moment(Instant.parse("2026-03-01T00:00:00Z"), 86_400_000_000L);
+    private LoggedHealth logged = start(Snapshot.EMPTY);
+    private long sequence;
+
+    /** The source's delay and how far its clock is ahead, in seconds. */
+    @ParameterizedTest
+    @CsvSource({"0, 0", "11, 0", "900, 0", "1, -45", "1, 45", "60, -3600"})
+    void aHarmlessXidStaysHarmlessHoweverLateTheSourceIs(long delay, long ahead) {
+        pass(7200);
+        log(74, HARMLESS_74);
+        pass(delay);
+        source(74, now.wall().plusSeconds(ahead));
+
+        assertThat(severities()).containsExactly(Severity.INFO);
+        assertThat(sightings).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {3, 11, 900})
+    void aLateRecordTakesBackWhatTheCodeAloneRaised(long delay) {
+        source(74, now.wall());
+        assertThat(severities()).containsExactly(Severity.CRITICAL);
+        pass(delay);
+        log(74, HARMLESS_74);
+
+        assertThat(severities()).containsExactly(Severity.INFO);
+        assertThat(sightings).hasSize(1);
+    }
+
+    @Test
+    void aHarmlessRecordTakesBackNoFaultThatTheLogShowed() {
+        log(74, FATAL_74);
+        source(74, now.wall());
+        pass(60);
+        source(74, now.wall());
+        pass(60);
+        log(74, HARMLESS_74);
+
+        assertThat(severities()).contains(Severity.CRITICAL);
+        assertThat(sightings).hasSize(2);
+    }
+
+    @Test
+    void aRecoveredFaultIsNotRaisedAgainByItsLateTwin() {
+        log(119, GSP_TIMEOUT);
+        log(154, RECOVERED);
+        pass(40);
+        source(119, now.wall());
+        source(154, now.wall());
+
+        assertThat(severities()).isEmpty();
+        assertThat(sightings).hasSize(2);
+    }
+
+    @Test
+    void theSourceMayTakeMinutesOverABurst() {
+        for (int i = 0; i < 200; i++) {
+            log(74, HARMLESS_74);
+            pass(1);
+        }
+        for (int i = 0; i < 200; i++) {
+            source(74, now.wall());
+            pass(1);
+        }
+
+        assertThat(severities()).containsExactly(Severity.INFO);
+        assertThat(sightings).hasSize(200);
+    }
+
+    @Test
+    void afterAGapInTheLogTheSourceIsBelieved() {
+        log(74, HARMLESS_74);
+        pass(600);
+        logged.logHasGap();
+        source(74, now.wall());
+
+        assertThat(severities()).contains(Severity.CRITICAL);
+        assertThat(sightings).hasSize(2);
+    }
+
+    @Test
+    void anXidFromBeforeTheLogsOldestRecordIsNotTheTwinOfANewOne() {
+        source(74, now.wall().minusSeconds(600));
+        log(74, HARMLESS_74);
+
+        assertThat(severities()).contains(Severity.CRITICAL);
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {5, 600})
+    void anEngineWhoseClockIsAheadTellsNothingNewAfterARestart(long downtime) {
+        Instant stamp = now.wall().plusSeconds(45);
+        log(74, HARMLESS_74);
+        source(74, stamp);
+        pass(downtime);
+        logged = start(new Snapshot(
+                logged.boot(), logged.cursor(), Set.of(), logged.ledger().faults(), Map.of(), List.of()));
+        source(74, stamp);
+        assertThat(severities()).containsExactly(Severity.INFO);
+
+        pass(1);
+        source(79, now.wall().plusSeconds(45));
+        assertThat(severities()).contains(Severity.CRITICAL);
+    }
+
+    private LoggedHealth start(Snapshot saved) {
+        return new LoggedHealth(
+                saved, "boot", now, new FaultLedger(Map.of(), FaultLedger.Releases.UNHEARD), sightings::add);
+    }
+
+    private void pass(long seconds) {
+        now = now.plus(Duration.ofSeconds(seconds));
+    }
+
+    private void log(int code, String detail) {
+        String text = "NVRM: Xid (PCI:" + VICTIM + "): " + code + ", " + detail;
+        logged.record(
+                new KmsgEntry(
+                        new KernelEvent(KernelEvent.Kind.XID, code, VICTIM, text),
+                        new KmsgRecord(4, ++sequence, now.micros(), text),
+                        true),
+                now);
+    }
+
+    private void source(int code, Instant stamp) {
+        SourceXids waiting = new SourceXids();
+        waiting.add(VICTIM, code, stamp, now);
+        waiting.take(now.plus(Duration.ofMinutes(1))).forEach(logged::record);
+    }
+
+    private List<Severity> severities() {
+        return logged.ledger().findings(fault -> true).stream()
+                .map(Finding::severity)
+                .toList();
+    }
+}
