@@ -9,20 +9,26 @@ import dev.gpuvitals.exporter.recorder.RecordingExport;
 import dev.gpuvitals.exporter.recorder.RecordingStore;
 import dev.gpuvitals.exporter.report.ReportJson;
 import dev.gpuvitals.health.journal.Incident;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /** The journal and the recordings, under {@code /api/v1/incidents}. */
 public final class IncidentRoutes {
     private static final String CSV = "/recording.csv";
+    private static final long WAIT_SECONDS = 5;
 
     private final Supplier<List<Incident>> incidents;
     private final RecordingStore recordings;
+
+    /** Held from loading a recording until it has been sent, since one takes up to 12 MiB of the heap. */
+    private final Semaphore turn = new Semaphore(1, true);
 
     public IncidentRoutes(Supplier<List<Incident>> incidents, RecordingStore recordings) {
         this.incidents = incidents;
@@ -33,8 +39,7 @@ public final class IncidentRoutes {
         return JsonReply.of(200, json -> ReportJson.writeIncidents(json, incidents.get(), request.trusted()));
     }
 
-    /** One at a time, since a recording can take megabytes. */
-    synchronized Reply one(Request request) {
+    Reply one(Request request) {
         String path = request.remainder();
         boolean csv = path.endsWith(CSV);
         String id = csv ? path.substring(0, path.length() - CSV.length()) : path;
@@ -46,29 +51,52 @@ public final class IncidentRoutes {
         if (csv && !request.trusted()) {
             return JsonReply.error(403, "recordings are for loopback and authenticated clients; see --expose-evidence");
         }
+        if (!request.trusted()) {
+            return JsonReply.of(200, members(incident.get(), Optional.empty(), false));
+        }
+        if (!awaitTurn()) {
+            return JsonReply.error(503, "another recording is being sent").withHeader("Retry-After", "5");
+        }
+        boolean sending = false;
         try {
-            Optional<Recording> recording = request.trusted() ? recordings.load(id) : Optional.empty();
-            return csv ? csvOf(recording) : jsonOf(incident.get(), recording, request.trusted());
+            Optional<Recording> recording = recordings.load(id);
+            if (recording.isEmpty()) {
+                return csv
+                        ? JsonReply.error(404, "this incident has no recording")
+                        : JsonReply.of(200, members(incident.get(), recording, true));
+            }
+            sending = true;
+            return csv
+                    ? Reply.streamed("text/csv; charset=utf-8", out -> writeCsv(out, recording.get()), turn::release)
+                    : JsonReply.streamed(members(incident.get(), recording, true), turn::release);
         } catch (IOException damaged) {
             return JsonReply.error(500, String.valueOf(damaged.getMessage()));
+        } finally {
+            if (!sending) {
+                turn.release();
+            }
         }
     }
 
-    private static Reply jsonOf(Incident incident, Optional<Recording> recording, boolean trusted) {
-        return JsonReply.of(200, json -> {
+    private boolean awaitTurn() {
+        try {
+            return turn.tryAcquire(WAIT_SECONDS, TimeUnit.SECONDS);
+        } catch (InterruptedException stopping) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+
+    private static JsonReply.Members members(Incident incident, Optional<Recording> recording, boolean trusted) {
+        return json -> {
             ReportJson.writeIncidentMembers(json, incident, trusted);
             RecordingExport.writeJson(json, recording);
-        });
+        };
     }
 
-    private static Reply csvOf(Optional<Recording> recording) throws IOException {
-        if (recording.isEmpty()) {
-            return JsonReply.error(404, "this incident has no recording");
-        }
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (Writer out = new OutputStreamWriter(bytes, UTF_8)) {
-            RecordingExport.writeCsv(out, recording.get());
-        }
-        return Reply.of(200, "text/csv; charset=utf-8", bytes.toByteArray());
+    private static void writeCsv(OutputStream bytes, Recording recording) throws IOException {
+        Writer out = new OutputStreamWriter(bytes, UTF_8);
+        RecordingExport.writeCsv(out, recording);
+        out.flush();
     }
 }

@@ -2,6 +2,7 @@ package dev.gpuvitals.exporter.counters;
 
 import dev.gpuvitals.exporter.cli.UsageException;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -21,7 +22,10 @@ final class CounterCsv {
     private static final int MAX_LINES_OF_HELP = 50;
 
     private final String origin;
-    private final List<String> lines;
+    private final Iterator<String> unread;
+
+    /** Lines that were looked at for the end of a quote. Half a million short lines, held at once, would fill the heap. */
+    private final List<String> ahead = new ArrayList<>();
 
     /** The number of lines read, and so the number of the last one read. */
     private int read;
@@ -31,13 +35,15 @@ final class CounterCsv {
             throw new UsageException(origin + ": not a text file; save it as CSV");
         }
         this.origin = origin;
-        this.lines = text.lines().toList();
+        this.unread = text.lines().iterator();
     }
 
+    /** It stops at the first row past the limit. */
     List<CounterRow> rows() {
         List<CounterRow> rows = new ArrayList<>();
-        while (read < lines.size()) {
-            String line = trim(lines.get(read++));
+        while (rows.size() <= RowCheck.MAX_ROWS && hasLine(0)) {
+            String line = trim(ahead.get(0));
+            skip(1);
             if (isPadding(line) || line.startsWith("#") || line.startsWith("\"#") || line.startsWith("sep=")) {
                 continue;
             }
@@ -47,6 +53,19 @@ final class CounterCsv {
             }
         }
         return rows;
+    }
+
+    /** Whether there is a line at this place in {@code ahead}, reading on as far as that. */
+    private boolean hasLine(int place) {
+        while (ahead.size() <= place && unread.hasNext()) {
+            ahead.add(unread.next());
+        }
+        return place < ahead.size();
+    }
+
+    private void skip(int lines) {
+        ahead.subList(0, lines).clear();
+        read += lines;
     }
 
     private CounterRow row(String line) {
@@ -69,14 +88,14 @@ final class CounterCsv {
             for (int more = 0; more <= MAX_LINES_OF_HELP; more++) {
                 int end = closingQuote(quoted);
                 if (end >= 0 && isPadding(quoted.substring(end + 1))) {
-                    read += more;
+                    skip(more);
                     return trim(quoted.substring(1, end).replace("\"\"", "\""));
                 }
                 // A quote that was never meant to be closed must not swallow the rows below it.
-                if (end >= 0 || read + more == lines.size() || looksLikeARow(lines.get(read + more))) {
+                if (end >= 0 || !hasLine(more) || looksLikeARow(ahead.get(more))) {
                     break;
                 }
-                quoted = String.join("\n", quoted, lines.get(read + more));
+                quoted = String.join("\n", quoted, ahead.get(more));
             }
         }
         int end = rest.length();

@@ -57,6 +57,16 @@ final class Clients {
         return client;
     }
 
+    /** How long a client may take over a reply, or over each piece of a streamed one. */
+    Duration writeTimeout() {
+        return settings.writeTimeout();
+    }
+
+    /** Gives a client that is reading a streamed reply its time again. */
+    void progressed(Client client) {
+        client.expireAt(after(settings.writeTimeout()));
+    }
+
     void answered(Client client) {
         client.expireAt(after(KEEP_ALIVE));
         client.stopSending();

@@ -7,12 +7,14 @@ import io.undertow.util.HeaderMap;
 import io.undertow.util.Headers;
 import io.undertow.util.HttpString;
 import io.undertow.util.SameThreadExecutor;
+import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.slf4j.LoggerFactory;
 
 /** Takes each request through the web config and its route, and sends the reply. Runs on the I/O thread. */
 final class Exchanges implements HttpHandler {
@@ -24,6 +26,7 @@ final class Exchanges implements HttpHandler {
     private final boolean trustAll;
     private final Executor routeThreads;
     private final Executor passwordThread;
+    private final Executor streamThread;
 
     Exchanges(
             Router router,
@@ -31,13 +34,15 @@ final class Exchanges implements HttpHandler {
             WebPolicy policy,
             boolean trustAll,
             Executor routeThreads,
-            Executor passwordThread) {
+            Executor passwordThread,
+            Executor streamThread) {
         this.router = router;
         this.clients = clients;
         this.policy = policy;
         this.trustAll = trustAll;
         this.routeThreads = routeThreads;
         this.passwordThread = passwordThread;
+        this.streamThread = streamThread;
     }
 
     @Override
@@ -139,12 +144,37 @@ final class Exchanges implements HttpHandler {
             client.startSending(reply);
             HeaderMap headers = exchange.setStatusCode(reply.status()).getResponseHeaders();
             headers.put(Headers.CONTENT_TYPE, reply.contentType());
-            headers.put(Headers.CONTENT_LENGTH, length);
             headers.put(Headers.X_CONTENT_TYPE_OPTIONS, "nosniff");
             headers.put(Headers.CACHE_CONTROL, "no-store");
             putAll(headers, reply.headers());
             putAll(headers, config.headers());
-            exchange.getResponseSender().send(reply.body().duplicate());
+            if (reply.content().isPresent()) {
+                offload(streamThread, () -> stream(reply.content().get(), reply.isEncoded()), this::endStream);
+            } else {
+                headers.put(Headers.CONTENT_LENGTH, length);
+                exchange.getResponseSender().send(reply.body().duplicate());
+            }
+        }
+
+        /** Runs on the stream thread, and tells whether all of it was sent. */
+        private boolean stream(Reply.Content content, boolean gzip) {
+            try {
+                new StreamedBody(exchange, clients.writeTimeout(), () -> clients.progressed(client))
+                        .send(content, gzip);
+                return true;
+            } catch (IOException | RuntimeException failure) {
+                LoggerFactory.getLogger(Exchanges.class).debug("A streamed reply broke off", failure);
+                return false;
+            }
+        }
+
+        /** A reply that broke off ends with the connection, so that it cannot be taken for a whole one. */
+        private void endStream(boolean whole) {
+            if (whole) {
+                exchange.endExchange();
+            } else {
+                client.close();
+            }
         }
     }
 

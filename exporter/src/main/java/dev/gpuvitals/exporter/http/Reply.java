@@ -2,18 +2,37 @@ package dev.gpuvitals.exporter.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * An answer.
  *
  * @param body its remaining bytes are sent without a copy; its position and limit stay as they are
  * @param onDone runs once, on the I/O thread, when the body has been sent or the client has gone
+ * @param content if present, it is sent in place of {@code body}
  */
-public record Reply(int status, String contentType, Map<String, String> headers, ByteBuffer body, Runnable onDone) {
+public record Reply(
+        int status,
+        String contentType,
+        Map<String, String> headers,
+        ByteBuffer body,
+        Runnable onDone,
+        Optional<Content> content) {
     private static final String ENCODING = "Content-Encoding";
+
+    public Reply(int status, String contentType, Map<String, String> headers, ByteBuffer body, Runnable onDone) {
+        this(status, contentType, headers, body, onDone, Optional.empty());
+    }
+
+    /** Status 200 with a body that is made while it is sent, and so never held whole. One is sent at a time. */
+    public static Reply streamed(String contentType, Content content, Runnable onDone) {
+        return new Reply(200, contentType, Map.of(), ByteBuffer.allocate(0), onDone, Optional.of(content));
+    }
 
     public static Reply of(int status, String contentType, byte[] body) {
         return new Reply(status, contentType, Map.of(), ByteBuffer.wrap(body), () -> {});
@@ -36,10 +55,16 @@ public record Reply(int status, String contentType, Map<String, String> headers,
     public Reply withHeader(String name, String value) {
         Map<String, String> all = new LinkedHashMap<>(headers);
         all.put(name, value);
-        return new Reply(status, contentType, all, body, onDone);
+        return new Reply(status, contentType, all, body, onDone, content);
     }
 
     boolean isEncoded() {
         return headers.containsKey(ENCODING);
+    }
+
+    /** Makes a body. It runs on a thread that may block, and need not close the stream. */
+    @FunctionalInterface
+    public interface Content {
+        void writeTo(OutputStream out) throws IOException;
     }
 }

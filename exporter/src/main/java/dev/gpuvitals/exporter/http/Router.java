@@ -64,6 +64,9 @@ final class Router {
     }
 
     private static Reply compress(Reply reply) throws IOException {
+        if (reply.content().isPresent()) {
+            return reply.gzipped(); // StreamedBody compresses it on the way.
+        }
         if (reply.isEncoded() || reply.body().remaining() < WORTH_COMPRESSING) {
             return reply;
         }

@@ -51,6 +51,7 @@ public final class WebServer implements AutoCloseable {
     private final ExecutorService routeThreads = threads("http-route", 2);
     private final ExecutorService handshakeThread = threads("http-handshake", 1);
     private final ExecutorService passwordThread = threads("http-password", 1);
+    private final ExecutorService streamThread = threads("http-stream", 1);
     private final ExecutorService configThread = threads("http-config", 1);
     private final ByteBufferPool buffers = new DefaultByteBufferPool(true, BUFFER_BYTES, 16, 4);
     private final HttpOpenListener http;
@@ -86,7 +87,13 @@ public final class WebServer implements AutoCloseable {
         clients = new Clients(settings);
         http = new HttpOpenListener(buffers, limits(settings));
         http.setRootHandler(new Exchanges(
-                new Router(routes), clients, policy, settings.exposeEvidence(), routeThreads, passwordThread));
+                new Router(routes),
+                clients,
+                policy,
+                settings.exposeEvidence(),
+                routeThreads,
+                passwordThread,
+                streamThread));
         worker = Xnio.getInstance(WebServer.class.getClassLoader())
                 .createWorkerBuilder()
                 .setWorkerName("http")
@@ -130,7 +137,8 @@ public final class WebServer implements AutoCloseable {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        List.of(routeThreads, handshakeThread, passwordThread, configThread).forEach(ExecutorService::shutdownNow);
+        List.of(routeThreads, handshakeThread, passwordThread, streamThread, configThread)
+                .forEach(ExecutorService::shutdownNow);
     }
 
     private AcceptingChannel<StreamConnection> listen(ChannelListener<AcceptingChannel<StreamConnection>> acceptor) {

@@ -55,7 +55,8 @@ public final class YamlNode {
         limits.setMaxAliasesForCollections(MAX_ALIASES);
         try {
             StreamReader reader = new StreamReader(new StringReader(text));
-            Composer documents = new Composer(new ParserImpl(reader, limits), new Resolver(), limits);
+            Composer documents =
+                    new Composer(new BoundedYaml(file, new ParserImpl(reader, limits)), new Resolver(), limits);
             YamlNode root = new YamlNode(file, "", 1, null);
             while (documents.checkNode()) {
                 Node document = documents.getNode();

@@ -1,5 +1,7 @@
 package dev.gpuvitals.exporter.recorder;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gpuvitals.exporter.ring.BatchConsumer;
 import dev.gpuvitals.exporter.sample.Entity;
 import dev.gpuvitals.exporter.sample.Inventory;
@@ -7,10 +9,11 @@ import dev.gpuvitals.exporter.sample.SampleBatch;
 import dev.gpuvitals.exporter.sample.SamplingPlan;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 
 /**
  * A circular buffer of the whole GPUs' samples, sized for five minutes of the plan. It outlives a restart of the source.
@@ -84,16 +87,19 @@ public final class SampleHistory implements BatchConsumer {
     /** What was sampled from a while before a moment on the monotonic clock to a while after it. */
     public synchronized List<Recording.Series> around(long nanos, Duration before, Duration after) {
         int moment = toMillis(nanos);
-        Map<Integer, Collector> series = new TreeMap<>();
         long first = -before.toMillis();
         long last = after.toMillis();
-        for (int age = 0; age < size; age++) {
-            int at = position(age);
-            int offset = millis[at] - moment;
-            if (offset >= first && offset <= last) {
-                series.computeIfAbsent(keys[at], key -> new Collector()).add(offset, values[at]);
-            }
-        }
+        IntPredicate wanted = at -> millis[at] - moment >= first && millis[at] - moment <= last;
+        // Counting first sizes the arrays exactly. Growing them would take three times the recording's 12 MiB.
+        Map<Integer, Collector> series = new TreeMap<>();
+        IntStream.range(0, size)
+                .map(this::position)
+                .filter(wanted)
+                .forEach(at -> series.computeIfAbsent(keys[at], key -> new Collector()).expected++);
+        IntStream.range(0, size)
+                .map(this::position)
+                .filter(wanted)
+                .forEach(at -> requireNonNull(series.get(keys[at])).add(millis[at] - moment, values[at]));
         List<Recording.Series> all = new ArrayList<>();
         series.forEach((key, found) -> all.add(found.toSeries(key >>> FIELD_BITS, key & ((1 << FIELD_BITS) - 1))));
         return all;
@@ -130,21 +136,22 @@ public final class SampleHistory implements BatchConsumer {
     }
 
     private static final class Collector {
-        private int[] offsets = new int[64];
-        private double[] values = new double[64];
+        private int[] offsets = {};
+        private double[] values = {};
+        private int expected;
         private int count;
 
         void add(int offset, double value) {
-            if (count == offsets.length) {
-                offsets = Arrays.copyOf(offsets, count * 2);
-                values = Arrays.copyOf(values, count * 2);
+            if (count == 0) {
+                offsets = new int[expected];
+                values = new double[expected];
             }
             offsets[count] = offset;
             values[count++] = value;
         }
 
         Recording.Series toSeries(int gpu, int field) {
-            return new Recording.Series(gpu, field, Arrays.copyOf(offsets, count), Arrays.copyOf(values, count));
+            return new Recording.Series(gpu, field, offsets, values);
         }
     }
 }

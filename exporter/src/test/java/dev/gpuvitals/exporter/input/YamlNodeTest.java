@@ -57,6 +57,15 @@ class YamlNodeTest {
         assertThatThrownBy(() -> parse("[".repeat(5000))).isInstanceOf(UsageException.class);
     }
 
+    @Test
+    void refusesWhatWouldFillTheHeapAndNamesTheLine() {
+        assertThat(parse("- a\n".repeat(BoundedYaml.MAX_VALUES - 1)).items()).hasSize(BoundedYaml.MAX_VALUES - 1);
+        assertThatThrownBy(() -> parse("- a\n".repeat(BoundedYaml.MAX_VALUES)))
+                .hasMessageEndingWith(":50000: more than the limit of 50000 keys and values");
+        assertThatThrownBy(() -> parse("- &long " + "a".repeat(100_000) + "\n" + "- *long\n".repeat(1000)))
+                .hasMessageContaining(":21: more than the limit of 2 MiB");
+    }
+
     @Property(seed = "2", tries = 500)
     void anyTextLoadsOrGetsOneLine(
             @ForAll
