@@ -43,7 +43,7 @@ public final class Main {
             Logging.configure(Logging.Format.TEXT, false);
             exitCode = run(List.of(args));
         } catch (RuntimeException | Error failure) {
-            failure.printStackTrace();
+            failure.printStackTrace(System.err);
         } finally {
             System.exit(exitCode);
         }

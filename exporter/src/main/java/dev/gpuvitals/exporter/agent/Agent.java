@@ -4,6 +4,7 @@ import dev.gpuvitals.exporter.api.IncidentRoutes;
 import dev.gpuvitals.exporter.api.Routes;
 import dev.gpuvitals.exporter.api.ScrapeGate;
 import dev.gpuvitals.exporter.cli.Version;
+import dev.gpuvitals.exporter.config.Logging;
 import dev.gpuvitals.exporter.config.SeriesOptions;
 import dev.gpuvitals.exporter.config.ServeOptions;
 import dev.gpuvitals.exporter.control.ControlServer;
@@ -59,6 +60,7 @@ final class Agent {
     private final ServeOptions options;
     private final HealthSettings health;
     private final Machine machine;
+    private final Logging log;
     private final Shutdown shutdown;
     private final String node;
     private final CounterSupply counterSupply;
@@ -75,10 +77,11 @@ final class Agent {
 
     private volatile CounterList counters;
 
-    Agent(ServeOptions options, HealthSettings health, Machine machine, Shutdown shutdown) {
+    Agent(ServeOptions options, HealthSettings health, Machine machine, Logging log, Shutdown shutdown) {
         this.options = options;
         this.health = health;
         this.machine = machine;
+        this.log = log;
         this.shutdown = shutdown;
         SeriesOptions series = options.series();
         node = NodeName.of(options.node().name(), options.source().engineHost(), machine.host());
@@ -113,18 +116,23 @@ final class Agent {
                         page(exposition, gate),
                         gate,
                         this::hasRequiredGpus,
+                        monitor::stall,
                         this::snapshot,
                         pipeline.windows(),
                         new IncidentRoutes(monitor::incidents, recordings))));
         LOG.info("gpu-vitals {} serves {}", Version.number(), web.url());
         cluster.explain(options.node());
         DriverLease lease = startSampling();
-        startHealth(recordings, otlp);
+        HealthFeed feed = startHealth(recordings, otlp);
         state.whenWritable(folder -> {
             recordings.keepIn(folder);
             lease.keepIn(folder);
             startControl(folder, lease);
         });
+        Systemd systemd = Systemd.ofThisProcess();
+        systemd.ready();
+        shutdown.closing(Ticker.everySecond(
+                "liveness", new Liveness(monitor::lookForStall, feed::publish, systemd::stillWorking, this::giveUp)));
     }
 
     private HealthMonitor monitor() {
@@ -145,7 +153,9 @@ final class Agent {
         DerivedSeries derived = new DerivedSeries(
                 xids, series.xidWindow(), pipeline.windows(), series.clockEventsWindow(), series.healthErrorLabels());
         return new Exposition(
-                new DcgmSeries(style, series.devices()::includes, derived), pipeline.windows(), new OwnSeries(xids));
+                new DcgmSeries(style, series.devices()::includes, derived),
+                pipeline.windows(),
+                new OwnSeries(xids, monitor::lastRound, log::dropped));
     }
 
     private MetricsPage page(Exposition exposition, ScrapeGate gate) {
@@ -185,15 +195,30 @@ final class Agent {
         return lease;
     }
 
-    private void startHealth(RecordingStore recordings, Optional<OtlpExport> otlp) {
+    private HealthFeed startHealth(RecordingStore recordings, Optional<OtlpExport> otlp) {
         List<Consumer<Report>> outputs = new ArrayList<>();
         outputs.add(report -> changes.incrementAndGet());
         cluster.publisher().ifPresent(publisher -> outputs.add(publisher::publish));
         otlp.ifPresent(export -> outputs.add(export::report));
+        options.node()
+                .reportFile()
+                .ifPresent(file -> outputs.add(shutdown.closing(ReportFile.start(file, monitor::report))));
         ScheduledExecutorService writer = Ticker.thread("recorder");
         shutdown.closing(writer::shutdownNow);
-        monitor.addListener(new HealthFeed(outputs, xids, new FlightRecorder(pipeline.history(), recordings, writer)));
+        HealthFeed feed = new HealthFeed(
+                monitor::report, outputs, xids, new FlightRecorder(pipeline.history(), recordings, writer));
+        monitor.addListener(feed);
         shutdown.closing(monitor).start();
+        return feed;
+    }
+
+    /** The kubelet cannot probe {@code /health} behind a password, but it does restart a container that ends. */
+    private void giveUp() {
+        if (System.getenv("KUBERNETES_SERVICE_HOST") != null) {
+            LOG.error("Ending, so that the kubelet starts the agent again");
+            log.flush();
+            Runtime.getRuntime().halt(1);
+        }
     }
 
     private void startControl(Path folder, DriverLease lease) {

@@ -10,12 +10,20 @@ import dev.gpuvitals.health.monitor.XidSighting;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** Passes what the health monitor finds to the outputs. */
-record HealthFeed(List<Consumer<Report>> outputs, XidTally xids, FlightRecorder recorder) implements HealthListener {
+record HealthFeed(Supplier<Report> latest, List<Consumer<Report>> outputs, XidTally xids, FlightRecorder recorder)
+        implements HealthListener {
 
     @Override
     public void reportChanged(Report report) {
+        publish();
+    }
+
+    /** Any thread may call it. The report is taken under the lock, so that an older one never follows a newer. */
+    synchronized void publish() {
+        Report report = latest.get();
         outputs.forEach(output -> output.accept(report));
     }
 

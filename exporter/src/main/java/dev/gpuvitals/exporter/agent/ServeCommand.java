@@ -1,6 +1,8 @@
 package dev.gpuvitals.exporter.agent;
 
+import dev.gpuvitals.exporter.config.Logging;
 import dev.gpuvitals.exporter.config.ServeOptions;
+import dev.gpuvitals.exporter.counters.CounterSupply;
 import dev.gpuvitals.exporter.report.HealthOptions;
 import dev.gpuvitals.exporter.sample.SourceKind;
 import dev.gpuvitals.exporter.source.SupervisedSource;
@@ -22,6 +24,7 @@ import picocli.CommandLine.Mixin;
         sortOptions = false)
 public final class ServeCommand implements Callable<Integer> {
     private static final long STOP_DEADLINE_MILLIS = 4000;
+    private static final long NOTICE_MILLIS = 200;
 
     private final CountDownLatch signalled = new CountDownLatch(1);
     private final CountDownLatch stopped = new CountDownLatch(1);
@@ -45,18 +48,20 @@ public final class ServeCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        options.log().configure();
+        Logging log = options.log().configureWithoutBlocking();
         options.warnings().forEach(LoggerFactory.getLogger(ServeCommand.class)::warn);
         heedSignals();
         if (signalled.getCount() == 0) {
+            log.flush();
             return 0;
         }
         // This thread both starts and stops the parts, so a signal during the start closes none under it.
         try (Shutdown shutdown = new Shutdown()) {
             HealthSettings settings = health.settings();
-            new Agent(options, settings, machine(shutdown), shutdown).start();
+            new Agent(options, settings, machine(shutdown), log, shutdown).start();
             signalled.await();
         } finally {
+            log.flush();
             stopped.countDown();
         }
         return 0;
@@ -65,6 +70,7 @@ public final class ServeCommand implements Callable<Integer> {
     private void heedSignals() {
         if (!heeding) {
             heeding = true;
+            CounterSupply.ignoreHangups();
             Runtime.getRuntime().addShutdownHook(new Thread(this::stopAndExit, "signal"));
         }
     }
@@ -87,7 +93,10 @@ public final class ServeCommand implements Callable<Integer> {
         signalled.countDown();
         try {
             if (!stopped.await(STOP_DEADLINE_MILLIS, TimeUnit.MILLISECONDS)) {
-                System.err.println("gpu-vitals: not every part stopped in time");
+                // From another thread, since a full pipe would keep this one from ending the process.
+                Thread notice = new Thread(() -> System.err.println("gpu-vitals: not every part stopped in time"));
+                notice.start();
+                notice.join(NOTICE_MILLIS);
             }
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();

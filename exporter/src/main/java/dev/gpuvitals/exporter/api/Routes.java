@@ -12,6 +12,7 @@ import dev.gpuvitals.exporter.telemetry.Readings;
 import dev.gpuvitals.exporter.window.Windows;
 import java.io.IOException;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
@@ -32,11 +33,23 @@ public final class Routes {
             Supplier<AgentState> state,
             Windows windows,
             IncidentRoutes incidents) {
+        return of(page, gate, hasGpus, Optional::empty, state, windows, incidents);
+    }
+
+    /** {@code /health} also fails while {@code stall} names a part of the agent that is stuck. */
+    public static Map<String, Route> of(
+            MetricsPage page,
+            ScrapeGate gate,
+            BooleanSupplier hasGpus,
+            Supplier<Optional<String>> stall,
+            Supplier<AgentState> state,
+            Windows windows,
+            IncidentRoutes incidents) {
         return Map.of(
                 "/", Route.blocking(request -> StatusPage.index()),
                 "/static/*", Route.blocking(request -> StatusPage.asset(request.remainder())),
                 "/metrics", Route.anyMethod(request -> gate.admit(() -> metrics(page, request))),
-                "/health", Route.anyMethod(request -> health(hasGpus.getAsBoolean())),
+                "/health", Route.anyMethod(request -> health(hasGpus.getAsBoolean(), stall.get())),
                 "/ready", Route.anyMethod(request -> ready(state.get().readings())),
                 "/api/v1/status",
                         Route.blocking(request -> JsonReply.of(
@@ -56,7 +69,10 @@ public final class Routes {
                 .orElseGet(() -> Reply.text(503, "slow readers hold every page buffer; try again"));
     }
 
-    private static Reply health(boolean hasGpus) {
+    private static Reply health(boolean hasGpus, Optional<String> stall) {
+        if (stall.isPresent()) {
+            return Reply.text(503, "KO - " + stall.get());
+        }
         return hasGpus
                 ? Reply.text(200, "OK")
                 : Reply.text(503, "KO - no GPU has been listed, and --health-require-gpus is set");

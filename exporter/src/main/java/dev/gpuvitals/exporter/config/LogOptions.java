@@ -16,4 +16,9 @@ public final class LogOptions {
     public void configure() {
         Logging.configure(format, debug);
     }
+
+    /** The same, except that lines which nobody reads are dropped. Flush the result before the process ends. */
+    public Logging configureWithoutBlocking() {
+        return Logging.configureAgent(format, debug);
+    }
 }

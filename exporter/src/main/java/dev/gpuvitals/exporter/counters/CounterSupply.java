@@ -35,6 +35,11 @@ public final class CounterSupply implements AutoCloseable {
         this.groups = List.copyOf(groups);
     }
 
+    /** Keeps a SIGHUP from ending the process before {@link #load}, which will read the newest list anyway. */
+    public static void ignoreHangups() {
+        Hangup.handle(() -> {});
+    }
+
     /** Reads the list as it stands, and neither logs nor remembers it. */
     public CounterList check() {
         return WatchGroup.apply(groups, source.read());
@@ -45,7 +50,7 @@ public final class CounterSupply implements AutoCloseable {
      * not answer, the agent must start all the same, so this gives the default list.
      */
     public CounterList load() {
-        // Not left to watch: until then, a SIGHUP would end the process.
+        // Not left to watch, or a SIGHUP in between would be lost.
         Hangup.handle(hangups::release);
         stampRead = stampSeen = source.stamp();
         try {

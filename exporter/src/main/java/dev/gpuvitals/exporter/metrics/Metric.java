@@ -22,6 +22,8 @@ enum Metric {
     WORKLOAD_UNMATCHED("workload_unmatched_devices", "Device ids, claims and job files that match no GPU."),
     COUNTERS_RELOAD_FAILED("counters_reload_failed", "1 while the last reload failed and an older list is served."),
     PUBLISH_FAILED("conditions_publish_failed", "1 while the node conditions cannot be sent to the API server."),
+    LAST_ROUND("health_last_round_timestamp_seconds", "When the health monitor last completed a round."),
+    LOG_LINES_DROPPED("log_lines_dropped_total", "Lines of the agent's log that were dropped since nobody read them."),
     AGENT("agent_info", "The agent's version and node.");
 
     final String seriesName;

@@ -12,20 +12,33 @@ import dev.gpuvitals.exporter.text.TextEncoder;
 import dev.gpuvitals.exporter.window.XidTally;
 import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.Tags;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** The {@code gpuvitals_*} series, in groups that change at different rates and are rendered apart. Any thread. */
 public final class OwnSeries {
+    private final Supplier<Optional<Instant>> lastRound;
+    private final LongSupplier droppedLogLines;
     private final List<Group> groups;
     private List<Entity.Gpu> known = List.of();
     private GpuTags gpus = new GpuTags(List.of());
 
     public OwnSeries(XidTally xids) {
+        this(xids, Optional::empty, () -> 0);
+    }
+
+    /** Also serves when the health monitor last completed a round, and how many log lines were dropped. */
+    public OwnSeries(XidTally xids, Supplier<Optional<Instant>> lastRound, LongSupplier droppedLogLines) {
+        this.lastRound = lastRound;
+        this.droppedLogLines = droppedLogLines;
         groups = List.of(
                 new Group(AgentState::report, state -> Points.ofReport(state.report(), gpus)),
                 new Group(
@@ -34,7 +47,7 @@ public final class OwnSeries {
                 new Group(AgentState::workloads, state -> Points.ofHolders(state.workloads(), known, gpus)),
                 new Group(AgentState::usage, state -> Points.ofUsage(state.usage(), gpus)),
                 new Group(AgentState::readings, this::liveness),
-                new Group(AgentState::readings, OwnSeries::progress));
+                new Group(AgentState::readings, this::progress));
     }
 
     public synchronized void write(TextEncoder page, AgentState state) {
@@ -69,7 +82,7 @@ public final class OwnSeries {
         Readings readings = state.readings();
         SourceView view = readings.view();
         List<Point> points = new ArrayList<>();
-        points.add(Metric.AGENT.at(Tags.of("node", state.node(), "version", Version.number()), 1));
+        points.add(Metric.AGENT.at(Tags.of("node", Labels.printable(state.node()), "version", Version.number()), 1));
         points.add(
                 Metric.SOURCE_UP.at(Tags.of("source", view.attachment().source().label()), readings.isSourceUp()));
         known.forEach(gpu -> points.add(Metric.GPU_UP.at(gpus.of(gpu), readings.isUp(gpu))));
@@ -79,14 +92,16 @@ public final class OwnSeries {
         points.add(Metric.COUNTERS_RELOAD_FAILED.at(
                 Tags.empty(), state.reloadError().isPresent()));
         points.add(Metric.SAMPLES_DROPPED.at(Tags.empty(), (double) state.samplesDropped()));
+        points.add(Metric.LOG_LINES_DROPPED.at(Tags.empty(), (double) droppedLogLines.getAsLong()));
         state.publishing()
                 .ifPresent(status -> points.add(Metric.PUBLISH_FAILED.at(Tags.empty(), !status.publishing())));
         return points;
     }
 
-    private static List<Point> progress(AgentState state) {
+    private List<Point> progress(AgentState state) {
         List<Point> points = new ArrayList<>();
         points.add(Metric.SAMPLES.at(Tags.empty(), (double) state.samples()));
+        lastRound.get().ifPresent(at -> points.add(Metric.LAST_ROUND.at(Tags.empty(), (double) at.getEpochSecond())));
         state.workloadStatus().refreshed().ifPresent(at -> {
             points.add(Metric.WORKLOAD_REFRESHED.at(Tags.empty(), (double) at.getEpochSecond()));
             points.add(Metric.WORKLOAD_UNMATCHED.at(
