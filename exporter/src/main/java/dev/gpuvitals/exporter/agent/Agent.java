@@ -136,12 +136,16 @@ final class Agent {
     }
 
     private HealthMonitor monitor() {
-        Supplier<Telemetry> telemetry = () -> HealthView.of(pipeline.gpus().read());
+        Supplier<Telemetry> telemetry = this::telemetry;
         HostRoot host = machine.host();
         return machine.runtime()
                 .map(probe ->
                         new HealthMonitor(host, health, state, telemetry, cluster.facts(), this::workloadsOn, probe))
                 .orElseGet(() -> new HealthMonitor(host, health, state, telemetry, cluster.facts(), this::workloadsOn));
+    }
+
+    private Telemetry telemetry() {
+        return HealthView.of(pipeline.gpus().read());
     }
 
     private Exposition exposition() {
@@ -183,11 +187,11 @@ final class Agent {
         pipeline.intake().addListener(new SelectorWatch(options.series().devices()));
         workloads.start();
         DriverLease lease = new DriverLease(machine.source(), state.path(), Clock.systemUTC(), System::nanoTime);
-        lease.update(Optional.empty());
-        shutdown.closing(machine.source()).start(planner.planFor(counters), pipeline.intake());
-        counterSupply.watch(this::reload);
         HandoverWatch handover = shutdown.closing(new HandoverWatch(
                 new DriverHandover(health.checks().driverGrace()), machine.host(), cluster.facts(), lease));
+        handover.awaitFirstLook();
+        shutdown.closing(machine.source()).start(planner.planFor(counters), pipeline.intake());
+        counterSupply.watch(this::reload);
         shutdown.closing(Ticker.everySecond("handover", () -> {
             handover.tick();
             machine.tick();
@@ -223,7 +227,7 @@ final class Agent {
 
     private void startControl(Path folder, DriverLease lease) {
         try {
-            shutdown.closing(ControlServer.start(folder, new AgentControls(monitor, lease)));
+            shutdown.closing(ControlServer.start(folder, new AgentControls(monitor, lease, this::telemetry)));
             LOG.info("State is kept in {}", folder);
         } catch (IOException failure) {
             LOG.warn("clear, pause and resume will not work, since {} takes no socket: {}", folder, failure.toString());

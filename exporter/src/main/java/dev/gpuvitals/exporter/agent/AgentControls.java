@@ -19,10 +19,6 @@ import java.util.stream.Stream;
 /** Carries out an operator's requests. */
 record AgentControls(HealthMonitor monitor, DriverLease lease, Supplier<Telemetry> readings) implements Controls {
 
-    AgentControls(HealthMonitor monitor, DriverLease lease) {
-        this(monitor, lease, () -> Telemetry.OFF);
-    }
-
     @Override
     public Answer clear(Optional<Reason> reason, Optional<PciAddress> gpu) {
         List<Finding> cleared = monitor.clear(reason, gpu);
