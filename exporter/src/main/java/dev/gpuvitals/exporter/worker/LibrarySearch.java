@@ -1,22 +1,29 @@
 package dev.gpuvitals.exporter.worker;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gpuvitals.health.host.HostRoot;
+import dev.gpuvitals.health.host.internal.DriverRoot;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
  * Finds a library's file: on the library path, then in the host's driver roots, then in this process's own system. It
- * loads nothing and remembers nothing, since a driver may arrive at any time.
+ * loads nothing and remembers nothing, since a driver may arrive at any time. Outside the library path, which the
+ * agent's owner chose, it passes over a file that a user could have put there.
  */
 final class LibrarySearch {
     /** The GPU Operator's driver container, the host itself, GKE and Talos. */
     private static final List<String> DRIVER_ROOTS =
-            List.of("/run/nvidia/driver", "/", "/home/kubernetes/bin/nvidia", "/usr/local/glibc");
+            List.of(DriverRoot.PATH, "/", "/home/kubernetes/bin/nvidia", "/usr/local/glibc");
 
     private static final String MULTIARCH =
             System.getProperty("os.arch").replace("amd64", "x86_64").replace("ppc64le", "powerpc64le") + "-linux-gnu";
@@ -29,6 +36,13 @@ final class LibrarySearch {
             "/usr/lib",
             "/usr/local/nvidia/lib64",
             "/usr/local/lib");
+
+    private static final String OWNERSHIP = "unix:uid,gid,mode";
+    private static final int OTHERS_WRITE = 02;
+    private static final int GROUP_WRITES = 020;
+
+    /** In a folder such as {@code /tmp}, nobody can replace another's file. */
+    private static final int STICKY_FOLDER = 041000;
 
     private final String libraryPath;
     private final HostRoot host;
@@ -71,8 +85,9 @@ final class LibrarySearch {
         return Optional.empty();
     }
 
-    private static Optional<Path> findUnder(HostRoot outer, String root, String... names) {
+    private static Optional<Path> findUnder(HostRoot top, String root, String... names) {
         try {
+            HostRoot outer = root.equals(DriverRoot.PATH) ? DriverRoot.view(top) : top;
             // A root's absolute symlinks, such as Debian's alternatives, mean paths inside that root.
             HostRoot tree = new HostRoot(outer.resolve(root));
             for (String folder : folders(tree)) {
@@ -81,6 +96,8 @@ final class LibrarySearch {
                     if (tree.attributes(file)
                                     .filter(BasicFileAttributes::isRegularFile)
                                     .isPresent()
+                            && isProtected(outer.root(), tree.resolve(folder))
+                            && isProtected(outer.root(), tree.resolve(file))
                             && !is32Bit(tree, file)) {
                         return Optional.of(tree.resolve(file));
                     }
@@ -105,6 +122,23 @@ final class LibrarySearch {
             }
         }
         return folders;
+    }
+
+    /** Whether only root, or the owner of the whole tree, can write a file and the folders above it. */
+    private static boolean isProtected(Path top, Path file) throws IOException {
+        Map<String, Object> owner = Files.readAttributes(top, OWNERSHIP);
+        for (Path at = file; at != null && !at.equals(top); at = at.getParent()) {
+            Map<String, Object> own = Files.readAttributes(at, OWNERSHIP);
+            int mode = (int) requireNonNull(own.get("mode"));
+            Predicate<String> trusted =
+                    id -> Objects.equals(own.get(id), 0) || Objects.equals(own.get(id), owner.get(id));
+            boolean shared = (mode & OTHERS_WRITE) != 0 || ((mode & GROUP_WRITES) != 0 && !trusted.test("gid"));
+            if (!trusted.test("uid") || (shared && (mode & STICKY_FOLDER) != STICKY_FOLDER)) {
+                System.err.println("Not loading from " + file + ": a user other than root can write " + at);
+                return false;
+            }
+        }
+        return true;
     }
 
     /** Drivers ship a 32-bit NVML too. The fifth byte of an ELF file is its class. */

@@ -3,6 +3,7 @@ package dev.gpuvitals.exporter.worker;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuvitals.health.host.HostRoot;
+import dev.gpuvitals.health.simulated.SimulatedHost;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -66,6 +67,29 @@ class LibrarySearchTest {
 
         library("system/usr/lib64/lib.so.1", 2);
         assertThat(search().findOutOfReach("lib.so.1")).isEmpty();
+    }
+
+    @Test
+    void theRuntimesMountNamespaceIsSearchedAndATenantsIsNot() throws IOException {
+        SimulatedHost node = SimulatedHost.at(top.resolve("host")).hostDriver().build();
+        node.processes().start(900, "containerd");
+        node.files().write("/proc/900/status", "Uid:\t1000\t1000\t1000\t1000\n");
+        library("host/proc/900/root/run/nvidia/driver/usr/lib64/lib.so.1", 2);
+        assertThat(find("lib.so.1")).isEmpty();
+
+        Path real = library("host/proc/1342/root/run/nvidia/driver/usr/lib64/lib.so.1", 2);
+        assertThat(find("lib.so.1")).contains(real);
+    }
+
+    @Test
+    void aLibraryThatAnyUserCouldHavePutThereIsPassedOver() throws IOException {
+        Path library = library("host/home/kubernetes/bin/nvidia/lib64/lib.so.1", 2);
+        for (Path open : List.of(library, top.resolve("host/home/kubernetes"))) {
+            Files.setAttribute(open, "unix:mode", 0777);
+            assertThat(find("lib.so.1")).isEmpty();
+            Files.setAttribute(open, "unix:mode", 0755);
+            assertThat(find("lib.so.1")).contains(library);
+        }
     }
 
     private Optional<Path> find(String... names) {

@@ -11,9 +11,11 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -27,12 +29,14 @@ public final class BundleRecorder {
     private final HostRoot host;
 
     // Keyed by the path below the root.
-    private final Map<String, Entry> seen = new ConcurrentHashMap<>();
+    private final NavigableMap<String, Entry> seen = new ConcurrentSkipListMap<>();
     private final Set<String> onlyListed = ConcurrentHashMap.newKeySet();
-    private final Map<String, Content> contents = new ConcurrentHashMap<>();
+    private final NavigableMap<String, Content> contents = new ConcurrentSkipListMap<>();
     private final Map<String, byte[]> attached = new ConcurrentHashMap<>();
 
     private final Set<String> denied = ConcurrentHashMap.newKeySet();
+
+    private final ProcessVisits visits = new ProcessVisits(this::dropIfUnrelated);
 
     public BundleRecorder(Path hostRoot) {
         root = hostRoot.toAbsolutePath();
@@ -62,7 +66,8 @@ public final class BundleRecorder {
         }
         Map<String, Entry> entries = new TreeMap<>();
         for (String name : onlyListed) {
-            if (!name.startsWith("proc/") || !PROCESS.matcher(name).matches()) {
+            // What lies below a process's root is a folder of its mount namespace, and is kept like any other.
+            if (!PROCESS.matcher(name).matches() || name.contains("/root/")) {
                 entries.put(name, Entry.file(capturedAt, new byte[0]));
             }
         }
@@ -84,6 +89,16 @@ public final class BundleRecorder {
         return process.matches()
                 && !Set.of("1", "2").contains(process.group(1))
                 && !contents.containsKey("proc/" + process.group(1) + "/stat");
+    }
+
+    private void dropIfUnrelated(String pid) {
+        String folder = "proc/" + pid;
+        if (isOfUnrelatedProcess(folder)) {
+            seen.remove(folder);
+            // '0' follows '/', so these are the names below the folder.
+            seen.subMap(folder + "/", folder + "0").clear();
+            contents.subMap(folder + "/", folder + "0").clear();
+        }
     }
 
     private void dropUnrelatedPods(Map<String, Entry> entries) {
@@ -109,6 +124,10 @@ public final class BundleRecorder {
         @Override
         public void passed(Path file) {
             String name = name(file);
+            Matcher process = PROCESS.matcher(name);
+            if (process.matches() && !process.group(1).equals("1")) {
+                visits.visit(process.group(1));
+            }
             if (!seen.containsKey(name)) {
                 Entry.of(file).ifPresent(entry -> seen.put(name, entry));
             }
@@ -126,6 +145,18 @@ public final class BundleRecorder {
                     name(file),
                     new Content(path, content.clone()),
                     (first, later) -> later.bytes().length > first.bytes().length ? later : first);
+            if (path.matches("/proc/\\d+/stat")) {
+                keepName(path.replace("/stat", "/comm"));
+            }
+        }
+
+        /** The scan's reading of it was dropped before the process was wanted. */
+        private void keepName(String comm) {
+            try {
+                host.value(comm);
+            } catch (IOException ended) {
+                // The bundle then shows it as gone, which it is.
+            }
         }
 
         @Override

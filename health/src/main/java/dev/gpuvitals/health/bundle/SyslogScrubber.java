@@ -1,6 +1,7 @@
 package dev.gpuvitals.health.bundle;
 
 import dev.gpuvitals.health.host.Secrets;
+import dev.gpuvitals.health.host.internal.TomlError;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -15,8 +16,9 @@ final class SyslogScrubber {
     private static final Pattern DRIVER = Pattern.compile("NVRM|SXid");
 
     /** A runtime logs its whole config at start, and its parser quotes the value that it stumbles over. */
-    private static final Pattern CUT_AFTER = Pattern.compile(
-            "(?i)passw|secret|token|auth|credential|bearer|api.?key|\\benv\\b|config[ =]\"?\\{|toml: |decode configuration");
+    private static final Pattern CUT_AFTER =
+            Pattern.compile("(?i)passw|secret|token|auth|credential|bearer|api.?key|\\benv\\b|config[ =]\"?\\{|"
+                    + TomlError.UP_TO_POSITION + "|decode configuration");
 
     /** Of the lines that one process writes in a row, this many are kept at each end. The rest are about pods. */
     private static final int AT_EACH_END = 3;

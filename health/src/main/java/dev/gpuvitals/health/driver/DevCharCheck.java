@@ -4,6 +4,7 @@ import dev.gpuvitals.health.check.Check;
 import dev.gpuvitals.health.check.Observation;
 import dev.gpuvitals.health.check.Outcome;
 import dev.gpuvitals.health.fact.HostFacts;
+import dev.gpuvitals.health.host.internal.DriverRoot;
 import dev.gpuvitals.health.model.ConditionType;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Reason;
@@ -82,10 +83,12 @@ final class DevCharCheck implements Check {
 
     /** The {@code major:minor} of each device node that a GPU container gets. */
     private static Map<String, String> deviceNumbers(Observation node) throws IOException {
-        String folder =
-                (node.get(OperatorState.FACT).managesDriver() ? OperatorState.DRIVER_CONTAINER_ROOT : "") + "/dev";
+        boolean managed = node.get(OperatorState.FACT).managesDriver();
+        List<String> names = managed
+                ? DriverRoot.view(node.host()).list(DriverRoot.PATH + "/dev")
+                : node.host().list("/dev");
         Map<String, String> numbers = new TreeMap<>();
-        for (String name : node.host().list(folder)) {
+        for (String name : names) {
             Matcher gpu = GPU_NODE.matcher(name);
             if (gpu.matches()) {
                 numbers.put(name, MAJOR + ":" + gpu.group(1));

@@ -6,6 +6,7 @@ import dev.gpuvitals.health.check.Outcome;
 import dev.gpuvitals.health.check.Telemetry;
 import dev.gpuvitals.health.fact.HostFacts;
 import dev.gpuvitals.health.host.PciDevice;
+import dev.gpuvitals.health.operator.DriverHandover;
 import dev.gpuvitals.health.operator.OperatorLabels;
 import java.io.IOException;
 import java.util.List;
@@ -22,6 +23,10 @@ public final class DriverGpus {
         Telemetry telemetry = node.telemetry();
         if (telemetry.state() == Telemetry.State.OFF) {
             return new Outcome.Skipped(telemetry.detail());
+        }
+        if (telemetry.state() == Telemetry.State.RELEASED
+                && DriverHandover.isForVirtualMachines(node.host(), node.cluster())) {
+            return new Outcome.Skipped("this host's GPUs are for virtual machines");
         }
         // Under a root that shows no bus, only the source can say that there is no GPU.
         boolean noneSeen = telemetry.gpus().isEmpty() && telemetry.state() != Telemetry.State.STARTING;

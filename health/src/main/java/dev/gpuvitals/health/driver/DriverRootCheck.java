@@ -4,6 +4,7 @@ import dev.gpuvitals.health.check.Check;
 import dev.gpuvitals.health.check.Observation;
 import dev.gpuvitals.health.check.Outcome;
 import dev.gpuvitals.health.host.HostRoot;
+import dev.gpuvitals.health.host.internal.DriverRoot;
 import dev.gpuvitals.health.model.ConditionType;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Reason;
@@ -47,7 +48,12 @@ final class DriverRootCheck implements Check {
             grace.reset();
             return new Outcome.Skipped("the nvidia module is not loaded");
         }
-        Optional<String> missing = missingFromRoot(host);
+        Optional<String> missing = missingFromRoot(host, host);
+        HostRoot view = host;
+        if (missing.isPresent() && node.get(OperatorState.FACT).managesDriver()) {
+            view = DriverRoot.view(host);
+            missing = missingFromRoot(host, view);
+        }
         if (missing.isEmpty()) {
             grace.reset();
             return new Outcome.Passed(ROOT + " shows the loaded driver");
@@ -55,10 +61,13 @@ final class DriverRootCheck implements Check {
         if (!node.get(OperatorState.FACT).managesDriver() || OperatorState.validatedHostDriver(host)) {
             return new Outcome.Skipped("the driver does not come from the GPU Operator's container");
         }
+        if (!view.exists(ROOT + "/usr") && DriverRoot.mayBeOutOfSight(host)) {
+            return new Outcome.Unknown("no runtime is running whose mount of " + ROOT + " could be read");
+        }
         // No normal step has a mounted root that is called ready and lacks the driver, so that needs no grace.
         Optional<Instant> ready = host.modified(OperatorState.DRIVER_CONTAINER_READY);
         Optional<String> excuse =
-                ready.isPresent() && host.exists(ROOT + "/usr") ? Optional.empty() : grace.excuse(node);
+                ready.isPresent() && view.exists(ROOT + "/usr") ? Optional.empty() : grace.excuse(node);
         if (excuse.isPresent()) {
             return new Outcome.Unknown(ROOT + " does not show the loaded driver, but " + excuse.get());
         }
@@ -73,12 +82,12 @@ final class DriverRootCheck implements Check {
         return Outcome.failed(stale(node, missing.get()));
     }
 
-    private static Optional<String> missingFromRoot(HostRoot host) throws IOException {
+    private static Optional<String> missingFromRoot(HostRoot host, HostRoot view) throws IOException {
         String copy = ROOT + KernelModule.PROC;
-        if (!host.exists(copy + "/version")) {
-            return Optional.of(copy + (host.exists(copy) ? " is empty" : " does not exist"));
+        if (!view.exists(copy + "/version")) {
+            return Optional.of(copy + (view.exists(copy) ? " is empty" : " does not exist"));
         }
-        List<String> shown = host.list(copy + "/gpus");
+        List<String> shown = view.list(copy + "/gpus");
         return host.list(KernelModule.PROC + "/gpus").stream()
                 .filter(gpu -> !shown.contains(gpu))
                 .findFirst()

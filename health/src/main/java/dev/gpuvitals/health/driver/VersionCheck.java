@@ -3,6 +3,7 @@ package dev.gpuvitals.health.driver;
 import dev.gpuvitals.health.check.Check;
 import dev.gpuvitals.health.check.Observation;
 import dev.gpuvitals.health.check.Outcome;
+import dev.gpuvitals.health.host.internal.DriverRoot;
 import dev.gpuvitals.health.model.ConditionType;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Reason;
@@ -38,7 +39,9 @@ final class VersionCheck implements Check {
             return matching(module.get());
         }
         boolean managed = node.get(OperatorState.FACT).managesDriver();
-        Optional<NvmlLibrary> library = managed ? inContainer : NvmlLibrary.onHost(node.host());
+        Optional<NvmlLibrary> library = managed
+                ? NvmlLibrary.under(DriverRoot.view(node.host()), DriverRoot.PATH)
+                : NvmlLibrary.onHost(node.host());
         if (library.isEmpty()) {
             return new Outcome.Skipped("the driver root has no versioned libnvidia-ml.so.1");
         }

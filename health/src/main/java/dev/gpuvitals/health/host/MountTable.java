@@ -15,7 +15,7 @@ public record MountTable(List<Mount> mounts) {
         mounts = List.copyOf(mounts);
     }
 
-    /** Empty if the process has ended. */
+    /** The whole table, which is refused if it is over {@link HostRoot#MAX_FILE_BYTES}. Empty if the process has ended. */
     public static Optional<MountTable> read(HostRoot host, int pid) throws IOException {
         return host.text("/proc/" + pid + "/mountinfo").map(MountTable::parse);
     }

@@ -12,7 +12,11 @@ import java.util.Optional;
  * show is timed from when it was first seen. One check owns each instance.
  */
 public final class InstallGrace {
+    /** Longer than any check's period. The rest of a longer gap, in which the labels went unread, does not count. */
+    private static final Duration LONGEST_GAP = Duration.ofMinutes(2);
+
     private String step = "";
+    private Instant looked = Instant.EPOCH;
     private Instant stepSeen = Instant.EPOCH;
 
     /** Why a missing piece is no fault yet, if it is not. */
@@ -23,7 +27,10 @@ public final class InstallGrace {
         if (!current.equals(step)) {
             step = current;
             stepSeen = node.now();
+        } else if (node.now().isAfter(looked.plus(LONGEST_GAP))) {
+            stepSeen = stepSeen.plus(Duration.between(looked, node.now()).minus(LONGEST_GAP));
         }
+        looked = node.now();
         OperatorState operator = node.get(OperatorState.FACT);
         if (!step.isEmpty() && !operator.blocked() && node.now().isBefore(stepSeen.plus(grace))) {
             return Optional.of("the GPU Operator is changing this node (" + step + ")");

@@ -53,9 +53,13 @@ public record OperatorLabels(Map<String, String> labels) {
         return "false".equals(labels.get(DEPLOY + "operands"));
     }
 
-    /** Whether the GPUs are meant for virtual machines, which bring their own driver. */
+    /**
+     * Whether the GPUs are meant for virtual machines, which bring their own driver. Unless sandbox workloads are
+     * enabled, the Operator ignores that label and deploys its device plugin.
+     */
     public boolean passthrough() {
-        return "vm-passthrough".equals(labels.get("nvidia.com/gpu.workload.config"));
+        return "vm-passthrough".equals(labels.get("nvidia.com/gpu.workload.config"))
+                && !"true".equals(labels.get(DEPLOY + "device-plugin"));
     }
 
     boolean upgradeFailed() {

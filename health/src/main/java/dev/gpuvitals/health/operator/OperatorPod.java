@@ -1,5 +1,7 @@
 package dev.gpuvitals.health.operator;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gpuvitals.health.check.Observation;
 import dev.gpuvitals.health.host.HostRoot;
 import dev.gpuvitals.health.host.PodFolder;
@@ -20,19 +22,36 @@ import org.jspecify.annotations.Nullable;
  */
 public record OperatorPod(Role role, PodFolder folder, Instant changed) {
 
-    /** The Operator's pods on the node, newest first. */
+    /** The kubelet makes this folder for the Operator's volumes before it makes a pod's log folder. */
+    static final String FOLDER = "/run/nvidia";
+
+    /** A DaemonSet ends its pods' names with five random characters, and cuts the rest to fit 63. */
+    private static final Pattern GENERATED_NAME = Pattern.compile(".*-[a-z0-9]{5}|.{63}");
+
+    private static final Pattern CONTAINER = Pattern.compile(".*validation.*|k8s-driver-manager|nvidia-.*|.*ctr");
+
+    /** The Operator's pods on the node, newest first. Tenants' pods with such names are left out. */
     static List<OperatorPod> list(HostRoot host) throws IOException {
         List<OperatorPod> pods = new ArrayList<>();
-        for (PodFolder folder : PodFolder.list(host)) {
-            Role role = Role.of(folder.name());
-            // The DRA driver can be installed alone under the same name. Only the Operator gives it a validation step.
-            if (role != null
-                    && (role != Role.DRA_PLUGIN || host.exists(folder.path() + "/" + Stage.DRIVER.container()))) {
+        for (PodFolder folder : PodFolder.list(host, pod -> Role.of(pod.name()) != null)) {
+            Role role = requireNonNull(Role.of(folder.name()));
+            if (hasContainersOf(role, host.list(folder.path()))) {
                 host.modified(folder.path()).ifPresent(at -> pods.add(new OperatorPod(role, folder, at)));
             }
         }
+        // A device plugin that is installed alone makes the folder too, for MPS.
+        if (!pods.isEmpty() && (!host.exists(FOLDER) || host.list(FOLDER).equals(List.of("mps")))) {
+            pods.clear();
+        }
         pods.sort(Comparator.comparing(OperatorPod::changed).reversed());
-        return pods;
+        return host.memory(OperatorNamespace.class, OperatorNamespace::new).select(host, pods);
+    }
+
+    private static boolean hasContainersOf(Role role, List<String> started) {
+        // The DRA driver can be installed alone under the same name. Only the Operator gives it a validation step.
+        return role == Role.DRA_PLUGIN
+                ? started.contains(Stage.DRIVER.container())
+                : started.isEmpty() || started.stream().anyMatch(CONTAINER.asMatchPredicate());
     }
 
     /** {@code namespace/name}. */
@@ -62,7 +81,9 @@ public record OperatorPod(Role role, PodFolder folder, Instant changed) {
         DRA_PLUGIN("nvidia-dra-driver-kubelet-plugin-"),
         SANDBOX_VALIDATOR("nvidia-sandbox-validator-"),
         DRIVER("nvidia-(?:driver-daemonset|gpu-driver|vgpu-driver)-"),
-        TOOLKIT("nvidia-container-toolkit-daemonset-");
+        TOOLKIT("nvidia-container-toolkit-daemonset-"),
+        /** It binds the GPUs to the vGPU driver or to VFIO. */
+        VM_MANAGER("nvidia-(?:vgpu-manager|vgpu-device-manager|vfio-manager)-");
 
         private final Pattern prefix;
 
@@ -71,7 +92,7 @@ public record OperatorPod(Role role, PodFolder folder, Instant changed) {
         }
 
         private static @Nullable Role of(String pod) {
-            if (pod.startsWith("nvidia-")) {
+            if (pod.startsWith("nvidia-") && GENERATED_NAME.matcher(pod).matches()) {
                 for (Role role : values()) {
                     if (role.prefix.matcher(pod).lookingAt()) {
                         return role;

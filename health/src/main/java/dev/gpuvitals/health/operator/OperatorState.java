@@ -5,6 +5,7 @@ import dev.gpuvitals.health.check.Observation.Fact;
 import dev.gpuvitals.health.fact.HostFacts;
 import dev.gpuvitals.health.host.Boot;
 import dev.gpuvitals.health.host.HostRoot;
+import dev.gpuvitals.health.host.internal.DriverRoot;
 import dev.gpuvitals.health.operator.OperatorPod.Role;
 import java.io.IOException;
 import java.time.Duration;
@@ -32,7 +33,7 @@ public record OperatorState(
     public static final Fact<OperatorState> FACT = OperatorState::read;
 
     /** Where the driver container mounts its own root. */
-    public static final String DRIVER_CONTAINER_ROOT = "/run/nvidia/driver";
+    public static final String DRIVER_CONTAINER_ROOT = DriverRoot.PATH;
 
     /** Written by the driver container's start-up probe, and removed when that container stops. */
     public static final String DRIVER_CONTAINER_READY = Stage.FOLDER + "/.driver-ctr-ready";
@@ -116,7 +117,7 @@ public record OperatorState(
                 return Stack.DEVICE_PLUGIN;
             } else if (pod.role() == Role.DRA_VALIDATOR || pod.role() == Role.DRA_PLUGIN) {
                 return Stack.DRA;
-            } else if (pod.role() == Role.SANDBOX_VALIDATOR) {
+            } else if (pod.role() == Role.SANDBOX_VALIDATOR || pod.role() == Role.VM_MANAGER) {
                 return Stack.VIRTUAL_MACHINES;
             }
         }

@@ -19,7 +19,7 @@ final class VirtualMachineHost {
     private static final List<String> VM_COMPONENTS = List.of("vfio-manager", "vgpu-manager", "vgpu-device-manager");
     private static final List<String> CONTAINER_COMPONENTS =
             List.of("device-plugin", "operator-validator", "dra-driver");
-    private static final Set<Role> ROLES = Set.of(Role.SANDBOX_VALIDATOR);
+    private static final Set<Role> ROLES = Set.of(Role.SANDBOX_VALIDATOR, Role.VM_MANAGER);
 
     private VirtualMachineHost() {}
 

@@ -148,7 +148,7 @@ final class ConfigCheck implements Check {
         if (!runtime.equals(versionReadFor)) {
             versionReadFor = runtime;
             try {
-                loggedVersion = log.read(node, runtime.flavor()).version();
+                loggedVersion = log.version(node, runtime);
             } catch (AccessDeniedException needsRoot) {
                 loggedVersion = Optional.empty();
             }

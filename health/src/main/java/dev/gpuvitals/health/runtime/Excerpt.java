@@ -1,5 +1,6 @@
 package dev.gpuvitals.health.runtime;
 
+import dev.gpuvitals.health.host.internal.TomlError;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -10,7 +11,7 @@ final class Excerpt {
     /** Runtimes log their whole config at start, and their parsers quote the value that they stumble over. */
     private static final Pattern SENSITIVE = Pattern.compile(
             "passw|secret|token|auth|credential|bearer|api.?key|\\benv\\b|(?<=config)[ =]\"?\\{|://[^/\\s]*@"
-                    + "|(?<=toml): |(?<=decode configuration)",
+                    + "|(?<=decode configuration)|(?<kept>" + TomlError.UP_TO_POSITION + ")",
             Pattern.CASE_INSENSITIVE);
 
     private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
@@ -20,7 +21,8 @@ final class Excerpt {
     /** For a line of a log. */
     static String of(String text) {
         Matcher sensitive = SENSITIVE.matcher(text).region(0, Math.min(text.length(), 2 * MAX_LENGTH));
-        int end = Math.min(MAX_LENGTH, sensitive.find() ? sensitive.start() : text.length());
+        int end = Math.min(
+                MAX_LENGTH, sensitive.find() ? Math.max(sensitive.start(), sensitive.end("kept")) : text.length());
         return printable(text.substring(0, end)) + (end < text.length() ? " [...]" : "");
     }
 

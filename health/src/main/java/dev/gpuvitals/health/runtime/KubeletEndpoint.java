@@ -20,24 +20,35 @@ record KubeletEndpoint(Flavor flavor, String socket) {
         return new KubeletEndpoint(flavor, flavor.socket);
     }
 
-    /** From a running kubelet, or from the program that embeds one. */
-    static Optional<KubeletEndpoint> running(Observation node) throws IOException {
-        HostRoot host = node.host();
+    /** The node's running kubelet, or the program that embeds one. */
+    static Optional<HostProcess> kubelet(Observation node) throws IOException {
         for (HostProcess process : HostDaemons.named(node, "kubelet", "kubelite", "k3s", "k3s-server", "k3s-agent")) {
-            // k3s overwrites its arguments with one string.
-            CommandLine flags = CommandLine.split(String.join(" ", process.argv()));
-            if (process.comm().equals("kubelet") && !flags.has("--version")) {
-                return Optional.of(ofKubelet(host, flags, flags.value("--config")));
-            } else if (process.comm().equals("kubelite")) {
-                CommandLine args = CommandLine.split(
-                        host.text("/var/snap/microk8s/current/args/kubelet").orElse(""));
-                Optional<String> endpoint = args.value(FLAG).filter(value -> !value.contains("$"));
-                return Optional.of(endpoint.isPresent() ? at(host, endpoint.get()) : usual(Flavor.MICROK8S));
-            } else if ((flags.has("server") || flags.has("agent")) && !flags.has("--disable-agent")) {
-                return Optional.of(ofK3s(host, flags));
+            CommandLine flags = flags(process);
+            boolean serves = process.isNamed("kubelet", "kubelite")
+                    || ((flags.has("server") || flags.has("agent")) && !flags.has("--disable-agent"));
+            if (serves && !flags.has("--version") && !flags.has("--help")) {
+                return Optional.of(process);
             }
         }
         return Optional.empty();
+    }
+
+    static KubeletEndpoint of(HostRoot host, HostProcess kubelet) throws IOException {
+        CommandLine flags = flags(kubelet);
+        if (kubelet.isNamed("kubelet")) {
+            return ofKubelet(host, flags, flags.value("--config"));
+        } else if (kubelet.isNamed("kubelite")) {
+            CommandLine args = CommandLine.split(
+                    host.text("/var/snap/microk8s/current/args/kubelet").orElse(""));
+            Optional<String> endpoint = args.value(FLAG).filter(value -> !value.contains("$"));
+            return endpoint.isPresent() ? at(host, endpoint.get()) : usual(Flavor.MICROK8S);
+        }
+        return ofK3s(host, flags);
+    }
+
+    /** k3s overwrites its arguments with one string. */
+    static CommandLine flags(HostProcess process) {
+        return CommandLine.split(String.join(" ", process.argv()));
     }
 
     /** From the files of a kubelet that is not running. It exits while its runtime is down, and so does k3s. */

@@ -5,6 +5,7 @@ import dev.gpuvitals.health.check.Observation;
 import dev.gpuvitals.health.check.Outcome;
 import dev.gpuvitals.health.host.HostProcess;
 import dev.gpuvitals.health.host.MountTable;
+import dev.gpuvitals.health.host.internal.DriverMounts;
 import dev.gpuvitals.health.model.ConditionType;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Reason;
@@ -36,7 +37,7 @@ record MountPropagationCheck(RuntimeLocator locator) implements Check {
             return RuntimeChecks.NO_RUNTIME;
         }
         int pid = runtime.daemon().map(HostProcess::pid).orElse(0);
-        Optional<MountTable> mounts = pid == 0 ? Optional.empty() : MountTable.read(node.host(), pid);
+        Optional<MountTable> mounts = pid == 0 ? Optional.empty() : DriverMounts.read(node.host(), pid);
         if (mounts.isEmpty()) {
             return new Outcome.Skipped(runtime.label() + " has no process whose mounts could be read");
         }
@@ -49,7 +50,7 @@ record MountPropagationCheck(RuntimeLocator locator) implements Check {
         if (mount.isShared()) {
             return new Outcome.Passed(point + " is shared in " + where);
         }
-        boolean sharedOnHost = MountTable.read(node.host(), 1)
+        boolean sharedOnHost = DriverMounts.read(node.host(), 1)
                 .flatMap(table -> table.covering(Stage.FOLDER))
                 .filter(MountTable.Mount::isShared)
                 .isPresent();

@@ -11,7 +11,7 @@ import java.util.Optional;
  *
  * @param reply the latest probe's
  * @param lastAnswer the latest good one, which outlives an outage
- * @param lasted how long it has been answering without a restart, or how long since it last answered
+ * @param lasted how long it has been answering without a restart, or how long probes have shown it silent
  * @param since when that began, by the wall clock
  * @param listeningSince when its socket was made
  * @param restarts when it restarted, since it last ran steadily

@@ -69,13 +69,13 @@ final class RestartLoopCheck implements Check {
                 || (now - readAt >= REREAD_LOG.toNanos() && (down || looping || !runtime.equals(readFor)))) {
             history = ranLong(node, runtime) && !down && pulse.isPresent()
                     ? UnitHistory.NONE
-                    : log.read(node, runtime.flavor());
+                    : log.history(node, runtime.flavor());
             readFor = runtime;
             readAt = now;
         }
         List<Instant> seen =
                 unexplained(node, runtime, pulse.map(Pulse::restarts).orElse(List.of()));
-        boolean logged = isLooping(node, down);
+        boolean logged = isLooping(node, down) && (history.authentic() || isConfirmed(node, runtime, pulse));
         looping = logged || seen.size() >= LOOP;
         if (!looping
                 && down
@@ -109,6 +109,24 @@ final class RestartLoopCheck implements Check {
             quiet = Collections.max(List.of(quiet, history.longestGapInStreak().multipliedBy(2)));
         }
         return last.at().plus(quiet).isAfter(node.get(HostFacts.MOMENT));
+    }
+
+    /** Whether the node's state bears out a loop that only syslog tells of. One short restart does not. */
+    private boolean isConfirmed(Observation node, ContainerRuntime runtime, Optional<Pulse> pulse) throws IOException {
+        // The run that failed last may still be stopping, but it began after the failure before.
+        List<UnitHistory.Failure> streak = history.streak();
+        Instant failed = streak.get(streak.size() - 2).at().minus(UnitHistory.SLACK);
+        Optional<Instant> started = runtime.started(node);
+        if (pulse.isEmpty()) {
+            return started.map(failed::isBefore).orElse(true);
+        }
+        Duration grace = node.settings().runtimeGrace();
+        boolean hangsAtStart = started.filter(failed::isBefore)
+                .filter(node.now().minus(grace)::isAfter)
+                .isPresent();
+        return pulse.get().restarts().size() >= 2
+                || (pulse.get().isOutage(runtime)
+                        && (hangsAtStart || pulse.get().lasted().compareTo(grace) >= 0));
     }
 
     /** The toolkit and administrators restart the runtime once for each edit, which is no loop. */

@@ -7,13 +7,14 @@ import dev.gpuvitals.health.host.HostRoot;
 import dev.gpuvitals.health.runtime.config.CommandLine;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.LongSupplier;
 
 /**
  * Finds the runtime that the kubelet uses, and remembers it, since the kubelet and the daemon are both gone during an
- * outage. While the daemon lives, a look costs one small read. Safe for any thread.
+ * outage. It forgets one that has been removed from the node. While the daemon lives, a look costs one small read. Safe for any thread.
  */
 final class RuntimeLocator {
     /** How often the process table is searched while a daemon is known, and while no runtime is. */
@@ -24,6 +25,9 @@ final class RuntimeLocator {
 
     private final LongSupplier nanoClock;
     private Optional<ContainerRuntime> known = Optional.empty();
+    /** A file that goes when what is known is removed. */
+    private Optional<String> footprint = Optional.empty();
+
     private boolean searched;
     private long searchedAt;
 
@@ -52,11 +56,16 @@ final class RuntimeLocator {
     }
 
     private Optional<ContainerRuntime> search(Observation node) throws IOException {
+        boolean installed = footprint.isPresent() && node.host().exists(footprint.get());
+        Optional<ContainerRuntime> remembered = known.filter(runtime -> installed);
         Optional<KubeletEndpoint> earlier =
-                known.map(runtime -> new KubeletEndpoint(runtime.flavor(), runtime.socket()));
-        Optional<KubeletEndpoint> endpoint = KubeletEndpoint.running(node);
-        if (endpoint.isEmpty()) {
-            boolean hadKubelet = known.filter(ContainerRuntime::hasKubelet).isPresent();
+                remembered.map(runtime -> new KubeletEndpoint(runtime.flavor(), runtime.socket()));
+        Optional<HostProcess> kubelet = KubeletEndpoint.kubelet(node);
+        Optional<KubeletEndpoint> endpoint;
+        if (kubelet.isPresent()) {
+            endpoint = Optional.of(KubeletEndpoint.of(node.host(), kubelet.get()));
+        } else {
+            boolean hadKubelet = remembered.filter(ContainerRuntime::hasKubelet).isPresent();
             endpoint = hadKubelet ? earlier : KubeletEndpoint.configured(node.host());
         }
         boolean hasKubelet = endpoint.isPresent();
@@ -68,6 +77,10 @@ final class RuntimeLocator {
         }
         Flavor flavor = endpoint.get().flavor();
         Optional<HostProcess> daemon = HostDaemons.serving(node, endpoint.get());
+        Optional<HostProcess> witness = hasKubelet ? kubelet : daemon;
+        if (witness.isPresent() || !installed) {
+            footprint = footprint(node.host(), witness, endpoint.get());
+        }
         CommandLine flags;
         if (daemon.isPresent()) {
             flags = new CommandLine(daemon.get().argv());
@@ -79,6 +92,24 @@ final class RuntimeLocator {
                     node.host(), flavor.isContainerd() && flavor != Flavor.CONTAINERD ? List.of() : flavor.units());
         }
         return Optional.of(new ContainerRuntime(flavor, endpoint.get().socket(), hasKubelet, daemon, flags));
+    }
+
+    /** The first that exists. {@code kubeadm reset} removes the kubelet's configs and leaves its program. */
+    private static Optional<String> footprint(HostRoot host, Optional<HostProcess> process, KubeletEndpoint endpoint)
+            throws IOException {
+        List<String> files = new ArrayList<>();
+        if (process.isPresent()) {
+            CommandLine flags = KubeletEndpoint.flags(process.get());
+            files.addAll(flags.values("--config", "--kubeconfig"));
+            flags.words().stream().findFirst().ifPresent(files::add);
+            files.addAll(List.of(endpoint.flavor().config, endpoint.socket()));
+        }
+        for (String file : files) {
+            if (file.startsWith("/") && host.exists(file)) {
+                return Optional.of(file);
+            }
+        }
+        return Optional.empty();
     }
 
     /** With no sign of a kubelet, a runtime counts if it runs. Where processes cannot be seen, its files count too. */

@@ -4,6 +4,7 @@ import dev.gpuvitals.health.check.Observation;
 import dev.gpuvitals.health.host.HostProcess;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.time.Instant;
@@ -18,6 +19,12 @@ import org.slf4j.LoggerFactory;
 final class RuntimeWatch implements AutoCloseable {
     private static final Duration RETRY_PAUSE = Duration.ofMillis(250);
 
+    /** A probe speaks for this much of the time before it. In the rest of a longer pause the agent was not looking. */
+    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(3);
+
+    /** A call's deadline is 3 s, so a time-out that comes later than this was held up on our side. */
+    private static final Duration LONGEST_PROBE = Duration.ofSeconds(5);
+
     private static final Logger LOG = LoggerFactory.getLogger(RuntimeWatch.class);
 
     private final CriProbe probe;
@@ -27,7 +34,6 @@ final class RuntimeWatch implements AutoCloseable {
 
     private volatile @Nullable Taken latest;
     private String watched = "";
-    private long stateBegan;
 
     RuntimeWatch(CriProbe probe, LongSupplier nanoClock) {
         this.probe = probe;
@@ -76,44 +82,71 @@ final class RuntimeWatch implements AutoCloseable {
     }
 
     private synchronized Pulse take(Observation node, ContainerRuntime runtime) throws IOException {
+        Taken before = runtime.socket().equals(watched) ? latest : null;
+        Duration steady = Pulse.steadyAfter(node.settings());
+        Duration pause = Duration.ofNanos(before == null ? 0 : nanoClock.getAsLong() - before.at());
+        if (before != null && before.pulse().isAnswering() && pause.compareTo(steady) >= 0) {
+            forgetRestarts(); // It may have run steadily while nobody looked.
+        }
         Optional<BasicFileAttributes> socket = node.host().attributes(runtime.socket());
         Optional<Instant> listening = socket.map(file -> file.lastModifiedTime().toInstant());
         boolean restarted = sockets.see(listening, node.now());
         restarted |= daemons.see(runtime.daemon().map(HostProcess::pid), node.now());
-        Taken before = runtime.socket().equals(watched) ? latest : null;
         if (restarted || before == null) {
             probe.close();
         }
-        watched = runtime.socket();
 
-        long asked = nanoClock.getAsLong();
-        CriProbe.Reply reply = probe.ask(node.host().resolve(runtime.socket()));
-        long now = nanoClock.getAsLong();
+        Probed probed = ask(node.host().resolve(runtime.socket()));
+        watched = runtime.socket();
+        CriProbe.Reply reply = probed.reply();
         Optional<CriProbe.Answer> answer = reply instanceof CriProbe.Answer good ? Optional.of(good) : Optional.empty();
 
         Instant since = node.now();
-        if (before == null
-                || (answer.isPresent() && (restarted || !before.pulse().isAnswering()))) {
-            stateBegan = asked;
-        } else if (answer.isEmpty() && before.pulse().isAnswering()) {
-            stateBegan = before.at();
-            since = since.minusNanos(asked - before.at());
-        } else {
+        Duration lasted = shorter(probed.took(), LONGEST_PROBE);
+        if (before != null && answer.isEmpty()) {
+            boolean began = before.pulse().isAnswering();
+            lasted = lasted.plus(shorter(pause, LONGEST_PAUSE))
+                    .plus(began ? Duration.ZERO : before.pulse().lasted());
+            since = began ? since.minus(pause) : before.pulse().since();
+        } else if (before != null && !restarted && before.pulse().isAnswering()) {
+            lasted = lasted.plus(pause).plus(before.pulse().lasted());
             since = before.pulse().since();
         }
-        Duration lasted = Duration.ofNanos(now - stateBegan);
-        if (before == null || (answer.isPresent() && lasted.compareTo(Pulse.steadyAfter(node.settings())) >= 0)) {
-            daemons.forget();
-            sockets.forget();
+        if (before == null || (answer.isPresent() && lasted.compareTo(steady) >= 0)) {
+            forgetRestarts();
         }
         // A daemon that hangs at start makes no socket, and without the host's pids a new socket is the only sign.
         List<Instant> restarts = daemons.times().size() >= sockets.times().size() ? daemons.times() : sockets.times();
         Optional<CriProbe.Answer> lastAnswer =
                 answer.isPresent() || before == null ? answer : before.pulse().lastAnswer();
         Pulse pulse = new Pulse(reply, lastAnswer, lasted, since, listening, restarts);
-        latest = new Taken(pulse, now);
+        latest = new Taken(pulse, nanoClock.getAsLong());
         return pulse;
     }
+
+    /** A call also times out when the agent is stopped or starved in the middle of it, so a late one is made again. */
+    private Probed ask(Path socket) throws IOException {
+        for (int tries = 0; tries < 2; tries++) {
+            long asked = nanoClock.getAsLong();
+            CriProbe.Reply reply = probe.ask(socket);
+            Duration took = Duration.ofNanos(nanoClock.getAsLong() - asked);
+            if (took.compareTo(LONGEST_PROBE) <= 0 || !reply.equals(new CriProbe.Silence(CriProbe.Cause.TIMED_OUT))) {
+                return new Probed(reply, took);
+            }
+        }
+        throw new IOException("the agent gets too little CPU time to probe the runtime within its deadline");
+    }
+
+    private void forgetRestarts() {
+        daemons.forget();
+        sockets.forget();
+    }
+
+    private static Duration shorter(Duration one, Duration other) {
+        return one.compareTo(other) < 0 ? one : other;
+    }
+
+    private record Probed(CriProbe.Reply reply, Duration took) {}
 
     private record Taken(Pulse pulse, long at) {}
 }

@@ -28,7 +28,30 @@ record UnitLog(Journalctl journalctl) {
     private static final String BUNDLED_JOURNAL = "/var/log/gpu-vitals-journal.log";
 
     /** The logs repeat each other, so the one with the latest and longest story is taken. */
-    UnitHistory read(Observation node, Flavor flavor) throws IOException {
+    UnitHistory history(Observation node, Flavor flavor) throws IOException {
+        Instant recent = node.get(HostFacts.MOMENT).minus(UnitHistory.MAX_GAP);
+        return read(node, flavor).stream()
+                .filter(log ->
+                        log.failures().stream().anyMatch(failure -> failure.at().isAfter(recent)))
+                .max(Comparator.comparing(log -> log.streak().size()))
+                .orElse(UnitHistory.NONE);
+    }
+
+    /** What containerd logged as it started. */
+    Optional<String> version(Observation node, ContainerRuntime runtime) throws IOException {
+        Flavor flavor = runtime.flavor();
+        if (flavor.shipsRuntimeClass()) {
+            String ownLog = flavor.config.replace("/etc/containerd/config.toml", "/containerd/containerd.log");
+            return tail(node.host(), ownLog).flatMap(UnitLogParser::version);
+        }
+        Optional<Instant> started = runtime.started(node);
+        return read(node, flavor).stream()
+                .flatMap(log -> log.version(started).stream())
+                .findFirst();
+    }
+
+    /** Where the journal has the unit's lines, syslog's files add only the starts that it may have dropped. */
+    private List<UnitHistory> read(Observation node, Flavor flavor) throws IOException {
         HostRoot host = node.host();
         Instant now = node.get(HostFacts.MOMENT);
         Instant boot = node.get(HostFacts.BOOT).map(Boot::at).orElse(Instant.EPOCH);
@@ -38,27 +61,20 @@ record UnitLog(Journalctl journalctl) {
                 : journalctl.read(host, flavor.units());
         if (journal.isPresent()) {
             host.keepForBundle(BUNDLED_JOURNAL, journal.get());
-            found.add(UnitLogParser.parse(journal.get(), flavor, ZoneOffset.UTC, boot, now));
+            found.add(UnitLogParser.parse(journal.get(), flavor, ZoneOffset.UTC, boot, now)
+                    .fromJournal());
         }
+        boolean journalKnowsUnit = journal.stream()
+                .flatMap(String::lines)
+                .anyMatch(line -> UnitLogParser.time(line, ZoneOffset.UTC, now).isPresent());
         for (String file : SYSLOG_FILES) {
             Optional<String> log = tail(host, file);
             if (log.isPresent()) {
-                found.add(UnitLogParser.parse(log.get(), flavor, zone(host, file, log.get(), now), boot, now));
+                UnitHistory told = UnitLogParser.parse(log.get(), flavor, zone(host, file, log.get(), now), boot, now);
+                found.add(journalKnowsUnit ? new UnitHistory(List.of(), false, told.starts(), false) : told);
             }
         }
-        Optional<String> version =
-                found.stream().flatMap(log -> log.version().stream()).findFirst();
-        if (flavor.shipsRuntimeClass()) {
-            String ownLog = flavor.config.replace("/etc/containerd/config.toml", "/containerd/containerd.log");
-            version = tail(host, ownLog).flatMap(UnitLogParser::version);
-        }
-        Instant recent = now.minus(UnitHistory.MAX_GAP);
-        UnitHistory best = found.stream()
-                .filter(log ->
-                        log.failures().stream().anyMatch(failure -> failure.at().isAfter(recent)))
-                .max(Comparator.comparing(log -> log.streak().size()))
-                .orElse(UnitHistory.NONE);
-        return new UnitHistory(best.failures(), best.startedSince(), version);
+        return found;
     }
 
     private static Optional<String> tail(HostRoot host, String file) throws IOException {

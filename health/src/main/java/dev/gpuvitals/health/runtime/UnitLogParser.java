@@ -22,6 +22,8 @@ final class UnitLogParser {
             "(?:(?<month>[A-Z][a-z]{2}) +(?<day>\\d\\d?) |(?<date>\\d{4}-\\d\\d-\\d\\d)[T ])(?<time>\\d\\d:\\d\\d:\\d\\d)"
                     + "(?:\\.\\d+)?(?<offset>Z|[+-]\\d\\d:?\\d\\d)? \\S+ (?<tag>[^\\s\\[:]+)(?:\\[(?<pid>\\d+)])?: ");
     private static final Pattern VERSION = Pattern.compile("starting containerd.{0,200}?version\\W{1,5}(v?\\d[\\w.]*)");
+    private static final Pattern START_UP =
+            Pattern.compile("(?>.{0,200}?(?=msg))(?:msg=\"time=\\S+ level=info )?msg[=:\"\\\\]+starting containerd");
     private static final Pattern FAILURE = Pattern.compile(
             "start operation timed out|watchdog timeout|failed with result|entered failed state|main process exited",
             Pattern.CASE_INSENSITIVE);
@@ -37,7 +39,7 @@ final class UnitLogParser {
     private final Instant now;
 
     private final List<UnitHistory.Failure> failures = new ArrayList<>();
-    private Optional<String> version = Optional.empty();
+    private final List<UnitHistory.Start> starts = new ArrayList<>();
     private boolean startedSince;
     private boolean counted;
     private String pid = "";
@@ -64,12 +66,21 @@ final class UnitLogParser {
     static UnitHistory parse(String log, Flavor flavor, ZoneId zone, Instant boot, Instant now) {
         UnitLogParser parser = new UnitLogParser(flavor, zone, boot, now);
         log.lines().forEach(parser::accept);
-        return new UnitHistory(List.copyOf(parser.failures), parser.startedSince, parser.version);
+        return new UnitHistory(List.copyOf(parser.failures), parser.startedSince, List.copyOf(parser.starts), false);
     }
 
     /** The version in the last start-up line of any text. */
     static Optional<String> version(String text) {
-        return VERSION.matcher(text).results().map(match -> match.group(1)).reduce((earlier, later) -> later);
+        return text.lines()
+                .filter(UnitLogParser::isStartUp)
+                .flatMap(line -> VERSION.matcher(line).results().limit(1))
+                .map(match -> match.group(1))
+                .reduce((earlier, later) -> later);
+    }
+
+    /** Other lines quote tenants' commands, so the words must open the message. k0s wraps it in one of its own. */
+    private static boolean isStartUp(String line) {
+        return line.contains("starting containerd") && START_UP.matcher(line).lookingAt();
     }
 
     /** When a line was written, if it has a date. */
@@ -107,8 +118,8 @@ final class UnitLogParser {
             began = at;
         }
         lastLine = message;
-        if (message.contains("starting containerd")) {
-            version = version(message).or(() -> version);
+        if (isStartUp(message)) {
+            version(message).ifPresent(version -> starts.add(new UnitHistory.Start(at, version)));
         }
     }
 

@@ -113,6 +113,12 @@ class ScrubberTest {
     }
 
     @Test
+    void aParsersComplaintKeepsItsPosition() {
+        String kept = "Dec  1 10:00:00 n containerd[7]: failed to load TOML: /etc/c.toml: (9, 1)";
+        assertThat(scrub("/var/log/syslog", kept + ": bad hunter2\n")).isEqualTo(kept + " [...]\n");
+    }
+
+    @Test
     void mountsLoseTheirOptions() {
         assertThat(scrub("/proc/1/mountinfo", "29 26 0:26 / /mnt rw shared:2 - cifs //me:hunter2@s rw,pass=hunter2\n"))
                 .isEqualTo("29 26 0:26 / /mnt rw shared:2 - cifs none rw\n");

@@ -100,7 +100,14 @@ class OperatorChecksTest {
         node.only(Reason.VALIDATION_STALLED, Severity.CRITICAL);
         node.labels.put(OperatorLabels.UPGRADE_STATE, "validation-required");
         node.assertHealthy();
-        node.advance(Duration.ofMinutes(26));
+        node.advance(Duration.ofHours(1));
+        assertThat(node.findings())
+                .as("after an hour in which the agent did not run")
+                .isEmpty();
+        for (int minute = 0; minute < 24; minute++) {
+            node.advance(Duration.ofMinutes(1));
+            node.round();
+        }
         node.only(Reason.VALIDATION_STALLED, Severity.CRITICAL);
     }
 
@@ -146,6 +153,7 @@ class OperatorChecksTest {
         host.driver().unload();
         files.remove("/run/nvidia", "/var/log/pods", "/dev/char");
         step(() -> {
+            files.empty(Stage.FOLDER);
             files.empty(DRIVER);
             files.empty(VALIDATOR);
             files.touch(DRIVER, node.now);

@@ -9,6 +9,7 @@ import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Reason;
 import dev.gpuvitals.health.model.Severity;
 import dev.gpuvitals.health.operator.Stage;
+import dev.gpuvitals.health.runtime.config.ReportedConfig;
 import dev.gpuvitals.health.simulated.SimulatedProcesses;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -82,13 +83,55 @@ class ConfigCheckTest {
                 .files()
                 .write(
                         "/var/log/syslog",
-                        rig.now().minusSeconds(9000)
+                        rig.host.bootedAt().plusSeconds(21)
                                 + " n containerd[7]: level=info msg=\"starting containerd\" revision=8fc6 version=v1.7.20\n");
 
         assertThat(RuntimeRig.finding(run(), Reason.RUNTIME_CONFIG_INVALID)
                         .evidence()
                         .toString())
                 .contains("v1.7.20");
+    }
+
+    @Test
+    void aStartUpLineFromAnotherTimeIsNotTheDaemons() throws IOException {
+        rig.mode = Observation.Mode.OFFLINE;
+        rig.version = Optional.of("2.3.0");
+        rig.host.processes().configureContainerd("version = 3\n");
+        rig.host.files().write("/etc/cdi/nvidia.yaml", "kind: nvidia.com/gpu\n");
+        rig.host
+                .files()
+                .write(
+                        "/var/log/syslog",
+                        rig.now() + " n containerd[1342]: msg=\"starting containerd\" version=v1.7.20\n");
+        assertThat(run()).isInstanceOf(Outcome.Passed.class);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2.3.4, Failed", "2.4.0, Passed"})
+    void cdiCannotBeTurnedOffFrom24(String version, String expected) throws IOException {
+        rig.mode = Observation.Mode.OFFLINE;
+        rig.version = Optional.of(version);
+        rig.host
+                .processes()
+                .configureContainerd("version = 3\n[plugins.'io.containerd.cri.v1.runtime']\nenable_cdi = false\n");
+        rig.host.files().write("/etc/cdi/nvidia.yaml", "kind: nvidia.com/gpu\n");
+        assertThat(run().getClass().getSimpleName()).isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        1.6.20 | "other": 1                                      | Failed
+        2.3.4  | "enableCDI": false, "cdiSpecDirs": ["/etc/cdi"] | Failed
+        2.4.0  | "cdiSpecDirs": ["/etc/cdi"]                     | Passed
+        """)
+    void aDaemonThatReportsCdiFoldersAndNoSwitchUsesCdi(String version, String keys, String expected)
+            throws IOException {
+        rig.host.processes().configureContainerd(REVERTED);
+        rig.host.files().write("/etc/cdi/nvidia.yaml", "kind: nvidia.com/gpu\n");
+        rig.reply = new CriProbe.Answer("containerd", version, ReportedConfig.parse("""
+            {"containerd": {"defaultRuntimeName": "runc", "runtimes": {"runc": {}}}, %s}
+            """.formatted(keys)));
+        assertThat(run().getClass().getSimpleName()).isEqualTo(expected);
     }
 
     @Test

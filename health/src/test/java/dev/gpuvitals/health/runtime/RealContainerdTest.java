@@ -12,6 +12,7 @@ import dev.gpuvitals.health.testing.ChildProcess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -49,7 +50,8 @@ class RealContainerdTest {
         assertThat(rig.run("runtime-config").toString()).contains("Passed", "default runtime nvidia");
 
         containerd.freeze();
-        rig.skip(20);
+        rig.grace = Duration.ofSeconds(3);
+        rig.skip(3);
         assertThat(RuntimeRig.finding(rig.run("runtime-socket"), Reason.RUNTIME_UNREACHABLE)
                         .evidence()
                         .get(0))
@@ -124,8 +126,7 @@ class RealContainerdTest {
     void anUndefinedDefaultLeavesTheDaemonUpWithoutCri() throws IOException {
         containerd.configure(CONFIG.replace("name = \"nvidia\"", "name = \"gpu\""));
         containerd.start();
-        rig.probeFor(2);
-        rig.skip(20);
+        rig.probeFor(22);
 
         assertThat(RuntimeRig.finding(rig.run("runtime-socket"), Reason.RUNTIME_UNREACHABLE)
                         .evidence()
@@ -161,5 +162,13 @@ class RealContainerdTest {
         await().atMost(ChildProcess.PATIENCE)
                 .pollInSameThread()
                 .until(() -> rig.run("runtime-socket").toString().contains("answers on"));
+    }
+
+    @Test
+    void itsComplaintIsQuotedUpToThePosition() throws IOException {
+        containerd.configure(CONFIG.replace("version = 2", "version = \"hunter2\""));
+        assertThat(Excerpt.of(containerd.startAndExit().output().strip()))
+                .contains("(1, 1)")
+                .doesNotContain("hunter2");
     }
 }

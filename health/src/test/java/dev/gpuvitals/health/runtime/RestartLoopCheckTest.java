@@ -27,6 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RestartLoopCheckTest {
@@ -63,6 +64,7 @@ class RestartLoopCheckTest {
         logLoop(began, 3, TASK, TIMED_OUT);
         restart();
         rig.reply = RuntimeRig.DOWN;
+        rig.skip(20);
 
         Finding finding = RuntimeRig.finding(rig.run("runtime-restarts"), Reason.RUNTIME_RESTART_LOOP);
         assertThat(finding.since()).isEqualTo(began);
@@ -85,6 +87,7 @@ class RestartLoopCheckTest {
     })
     void oldFewCleanAndForeignFailuresAreNoLoop(int secondsAgo, int rounds, String ending) throws IOException {
         logLoop(rig.now().minusSeconds(secondsAgo), rounds, TASK, ending);
+        restart();
         rig.mode = Observation.Mode.OFFLINE;
         assertThat(rig.run("runtime-restarts")).isInstanceOf(Outcome.Passed.class);
     }
@@ -99,6 +102,7 @@ class RestartLoopCheckTest {
             })
     void noSecretIsQuoted(String lastLine) throws IOException {
         logLoop(rig.now().minusSeconds(600), 3, lastLine, "containerd.service: Failed with result 'exit-code'.");
+        restart();
         rig.mode = Observation.Mode.OFFLINE;
         assertThat(RuntimeRig.finding(rig.run("runtime-restarts"), Reason.RUNTIME_RESTART_LOOP)
                         .toString())
@@ -137,6 +141,7 @@ class RestartLoopCheckTest {
     void theJournalIsReadLiveAndNeverOffline(@TempDir Path tools) throws IOException {
         date = at -> DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ssZ").format(at.atZone(ZoneOffset.UTC));
         logLoop(rig.now().minusSeconds(600), 3, TASK, TIMED_OUT);
+        restart();
         Files.move(folder.resolve("var/log/messages"), folder.resolve("journal"));
         rig.host.files().program("/usr/bin/journalctl");
         Journalctl journalctl = new Journalctl(script(tools, "exec tac \"$1/journal\""), ChildProcess.PATIENCE);
@@ -154,6 +159,64 @@ class RestartLoopCheckTest {
         rig.host.files().program("/usr/bin/journalctl");
         Journalctl journalctl = new Journalctl(script(tools, "exec sleep 600"), Duration.ofMillis(100));
         assertThat(journalctl.read(new HostRoot(folder), List.of("containerd"))).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        failed to load TOML: /etc/containerd/config.toml: (9, 1)                          | : bad hunter2
+        failed to load TOML from /etc/c.d/a.toml: failed to unmarshal TOML: (9, 1)        | : cannot convert hunter2
+        containerd: failed to unmarshal TOML at row 3 column 9                            | : toml: hunter2
+        unable to decode configuration                                                    | ' hunter2'
+        failed to unmarshal TOML                                                          | : hunter2
+        """)
+    void aParsersComplaintKeepsItsFileAndPosition(String kept, String rest) {
+        assertThat(Excerpt.of(kept + rest)).isEqualTo(kept + " [...]");
+    }
+
+    @ParameterizedTest
+    @EnumSource(Observation.Mode.class)
+    void linesThatAUserSentToSyslogAreNoLoop(Observation.Mode mode) throws IOException {
+        logLoop(rig.now().minusSeconds(600), 3, TASK, TIMED_OUT);
+        rig.mode = mode;
+        assertThat(rig.run("runtime-restarts")).isInstanceOf(Outcome.Passed.class);
+    }
+
+    @Test
+    void oneShortRestartDoesNotBearThemOut() throws IOException {
+        rig.probeFor(20);
+        assertThat(rig.run("runtime-restarts")).isInstanceOf(Outcome.Passed.class);
+        rig.probeFor(16);
+        logLoop(rig.now().minusSeconds(600), 3, TASK, TIMED_OUT);
+        restart();
+        for (CriProbe.Reply reply : List.of(RuntimeRig.DOWN, RuntimeRig.UP)) {
+            rig.reply = reply;
+            rig.probeFor(4);
+            assertThat(rig.run("runtime-restarts")).isInstanceOf(Outcome.Passed.class);
+        }
+    }
+
+    @Test
+    void theJournalOverrulesSyslog() throws IOException {
+        logLoop(rig.now().minusSeconds(600), 3, TASK, TIMED_OUT);
+        restart();
+        rig.mode = Observation.Mode.OFFLINE;
+        RuntimeRig.finding(rig.run("runtime-restarts"), Reason.RUNTIME_RESTART_LOOP);
+
+        rig.host
+                .files()
+                .write("/var/log/gpu-vitals-journal.log", rig.now() + " n systemd[1]: Started containerd.service\n");
+        rig.skip(15);
+        assertThat(rig.run("runtime-restarts")).isInstanceOf(Outcome.Passed.class);
+    }
+
+    @Test
+    void restartsWithTheAgentStoppedBetweenThemAreNoLoop() throws IOException {
+        for (int round = 0; round < 4; round++) {
+            rig.probeFor(2);
+            rig.skip(3600);
+            restart();
+        }
+        assertThat(rig.run("runtime-restarts")).isInstanceOf(Outcome.Passed.class);
     }
 
     private static String script(Path tools, String command) throws IOException {

@@ -9,6 +9,7 @@ import dev.gpuvitals.health.model.Reason;
 import dev.gpuvitals.health.simulated.SimulatedProcesses;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -55,18 +56,18 @@ class SocketCheckTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"2, Passed", "100, Failed"})
+    @CsvSource({"4, Passed", "100, Failed"})
     void doctorWaitsOutAShortRestart(int silentProbes, String expected) throws IOException {
         rig.mode = Observation.Mode.ONCE;
         rig.use(
                 socket -> {
-                    rig.skip(8);
+                    rig.skip(4);
                     return ++rig.probes > silentProbes ? RuntimeRig.UP : RuntimeRig.DOWN;
                 },
                 Journalctl.SYSTEM);
 
         assertThat(rig.run("runtime-socket").getClass().getSimpleName()).isEqualTo(expected);
-        assertThat(rig.probes).isEqualTo(3);
+        assertThat(rig.probes).isEqualTo(5);
     }
 
     @Test
@@ -118,5 +119,39 @@ class SocketCheckTest {
         rig.probeFor(2);
 
         assertThat(asked).containsExactly(folder.resolve("elsewhere/containerd.sock"));
+    }
+
+    @Test
+    void timeInWhichTheAgentDidNotRunIsNoOutage() throws IOException {
+        rig.probeFor(2);
+        rig.reply = RuntimeRig.DOWN;
+        for (int stall = 0; stall < 2; stall++) {
+            rig.skip(600);
+            assertThat(rig.run("runtime-socket")).isInstanceOf(Outcome.Passed.class);
+        }
+        RuntimeRig.finding(rig.probeFor(14), Reason.RUNTIME_UNREACHABLE);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"3, 9, Failed", "60, 1, Passed", "60, 9, Unknown"})
+    void aTimeOutCountsOnlyIfItCameOnTime(int seconds, int timeOuts, String expected) {
+        rig.grace = Duration.ofSeconds(2);
+        rig.use(
+                socket -> {
+                    if (++rig.probes > timeOuts) {
+                        return RuntimeRig.UP;
+                    }
+                    rig.skip(seconds);
+                    return new CriProbe.Silence(CriProbe.Cause.TIMED_OUT);
+                },
+                Journalctl.SYSTEM);
+
+        String result;
+        try {
+            result = rig.run("runtime-socket").getClass().getSimpleName();
+        } catch (IOException starved) {
+            result = "Unknown";
+        }
+        assertThat(result).isEqualTo(expected);
     }
 }

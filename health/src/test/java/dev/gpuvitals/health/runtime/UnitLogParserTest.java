@@ -54,4 +54,15 @@ class UnitLogParserTest {
                 .list()
                 .ofMaxSize(30);
     }
+
+    @Test
+    void aTenantsWordsInAnotherMessageGiveNoVersion() {
+        String own = "level=info msg=\"starting containerd\" revision=8fc6 version=v1.7.20";
+        String quoted = own.replace("\"", "\\\"");
+        assertThat(UnitLogParser.version(own)).contains("v1.7.20");
+        assertThat(UnitLogParser.version("msg=\"time=\\\"now\\\" " + quoted + "\" component=containerd"))
+                .contains("v1.7.20");
+        assertThat(UnitLogParser.version("level=error msg=\"exec failed\" error=\"" + quoted + "\""))
+                .isEmpty();
+    }
 }

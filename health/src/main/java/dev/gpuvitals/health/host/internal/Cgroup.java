@@ -34,7 +34,7 @@ public record Cgroup(List<String> names) {
     }
 
     /** The UID of the outermost pod. */
-    public Optional<String> pod() {
+    Optional<String> pod() {
         return names.stream()
                 .map(POD_UID::matcher)
                 .filter(Matcher::find)

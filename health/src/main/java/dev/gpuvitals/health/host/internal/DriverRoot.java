@@ -39,11 +39,9 @@ public final class DriverRoot {
         return host;
     }
 
-    /** Whether the mount may lie in a namespace that no running daemon leads to, as while the runtime restarts. */
+    /** Whether a mount that is not found may lie in a namespace that no running daemon leads to, as while the runtime restarts. */
     public static boolean mayBeOutOfSight(HostRoot host) throws IOException {
-        return !host.exists(PATH + "/usr")
-                && host.processes().isVisible()
-                && daemons(host).isEmpty();
+        return host.processes().isVisible() && daemons(host).isEmpty();
     }
 
     private static List<HostProcess> daemons(HostRoot host) throws IOException {

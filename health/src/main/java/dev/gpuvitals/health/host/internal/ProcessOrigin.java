@@ -3,6 +3,7 @@ package dev.gpuvitals.health.host.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gpuvitals.health.host.HostRoot;
+import dev.gpuvitals.health.host.ProcessTable;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
@@ -30,8 +31,24 @@ public final class ProcessOrigin {
         this.status = file(host, pid, "status");
     }
 
-    public static Cgroup cgroup(HostRoot host, int pid) throws IOException {
+    static Cgroup cgroup(HostRoot host, int pid) throws IOException {
         return Cgroup.parse(file(host, pid, "cgroup"), file(host, 1, "cgroup"));
+    }
+
+    /** Visits the processes that are in pods. One that ends meanwhile, or is hidden, is passed over. */
+    public static void forEachInPod(HostRoot host, ProcessTable table, PodVisitor visitor) throws IOException {
+        String ofInit = file(host, 1, "cgroup");
+        for (int pid : table.pids()) {
+            try {
+                Cgroup cgroup = Cgroup.parse(file(host, pid, "cgroup"), ofInit);
+                Optional<String> pod = cgroup.pod();
+                if (pod.isPresent()) {
+                    visitor.visit(pid, pod.get(), cgroup);
+                }
+            } catch (IOException endedOrHidden) {
+                // The others still count.
+            }
+        }
     }
 
     /** Empty where the link is absent or needs more privilege. */
@@ -101,5 +118,10 @@ public final class ProcessOrigin {
         } catch (IOException ended) {
             return "";
         }
+    }
+
+    /** Takes one process of a pod. Those of one container have equal cgroups. */
+    public interface PodVisitor {
+        void visit(int pid, String podUid, Cgroup cgroup) throws IOException;
     }
 }

@@ -47,7 +47,8 @@ final class CriTable {
         if (!dialect.isV2()) {
             checkV1(cri, chosen.equals("default") ? legacy : runtimes.table(chosen));
         }
-        boolean cdi = dialect.hasCdi() && cri.flag("enable_cdi").orElse(dialect.isV2());
+        boolean cdi = dialect.alwaysUsesCdi()
+                || (dialect.hasCdi() && cri.flag("enable_cdi").orElse(dialect.isV2()));
         List<String> cdiFolders = cdi ? cri.texts("cdi_spec_dirs").orElse(Effective.USUAL_CDI_FOLDERS) : List.of();
         return new Effective(byDefault, place, edit, List.copyOf(handlers.values()), cdiFolders, List.of());
     }

@@ -20,7 +20,7 @@ public enum Dialect {
     V2_0("2.0.0"),
     /** Each file is migrated before the merge, and no drop-in may have a higher version than the root file. */
     V2_3("2.3.0"),
-    /** A drop-in may have a higher version again. */
+    /** A drop-in may have a higher version again. CDI is always on, and {@code enable_cdi} is gone. */
     V2_4("2.4.0");
 
     private static final Pattern VERSION = Pattern.compile("(\\d{1,3})(?:\\.(\\d{1,3})(?:\\.(\\d{1,3}))?)?");
@@ -50,6 +50,10 @@ public enum Dialect {
 
     boolean hasCdi() {
         return compareTo(V1_7) >= 0;
+    }
+
+    boolean alwaysUsesCdi() {
+        return compareTo(V2_4) >= 0;
     }
 
     boolean globsFromWorkingFolder() {

@@ -29,9 +29,11 @@ public final class ReportedConfig {
                 handlers.add(handler);
             }
             String chosen = containerd.text("defaultRuntimeName").orElse("");
-            List<String> cdiFolders = config.flag("enableCDI").orElse(false)
-                    ? config.texts("cdiSpecDirs").orElse(Effective.USUAL_CDI_FOLDERS)
-                    : List.of();
+            // 1.6 has no CDI and reports neither key. From 2.4 on CDI is always on, and only the folders are reported.
+            List<String> cdiFolders =
+                    config.flag("enableCDI").orElse(config.find("cdiSpecDirs").isPresent())
+                            ? config.texts("cdiSpecDirs").orElse(Effective.USUAL_CDI_FOLDERS)
+                            : List.of();
             String edit = "set default_runtime_name = \"%s\"";
             return handlers.stream()
                     .filter(handler -> handler.name().equals(chosen))
