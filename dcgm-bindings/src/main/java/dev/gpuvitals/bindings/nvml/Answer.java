@@ -140,9 +140,27 @@ public final class Answer {
             shift = 0;
         }
         values[0] = Byte.toUnsignedLong(struct.get(shift + NvmlAbi.FABRIC_STATE));
-        values[1] = values[0] == 3 && struct.getInt(shift + NvmlAbi.FABRIC_STATUS) != NvmlAbi.SUCCESS ? 1 : 0;
+        int result = struct.getInt(shift + NvmlAbi.FABRIC_STATUS);
+        values[1] = values[0] == 3 && result != NvmlAbi.SUCCESS ? 1 : 0;
         values[2] = Integer.toUnsignedLong(struct.getInt(shift + NvmlAbi.FABRIC_CLIQUE));
-        return filled(code, 3);
+        values[3] = asDcgmCode(result);
+        return filled(code, values[0] == 3 ? 4 : 3);
+    }
+
+    private static int asDcgmCode(int code) {
+        return switch (code) {
+            case 0 -> 0;
+            case 1 -> -56; // uninitialized
+            case 2 -> -1; // invalid argument
+            case 3 -> -6; // not supported
+            case 4 -> -17; // no permission
+            case 6 -> -14; // not found
+            case 10 -> -11; // time-out
+            case 15 -> -18; // GPU lost
+            case 16 -> -19; // reset required
+            case 23 -> -49; // insufficient resources
+            default -> -8;
+        };
     }
 
     private int license(long device) {

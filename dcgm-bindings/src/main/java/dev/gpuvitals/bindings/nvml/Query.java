@@ -47,7 +47,10 @@ public enum Query {
     MEMORY,
     /** Bytes in total, free and used. */
     BAR1_MEMORY,
-    /** The state of registration (0 no fabric, 1 not started, 2 in progress, 3 done), 1 if it failed, and the clique. */
+    /**
+     * The state of registration (0 no fabric, 1 not started, 2 in progress, 3 done), 1 if it failed, the clique, and,
+     * once it is done, its result as a DCGM return code.
+     */
     FABRIC,
     /** 1 if a vGPU licence is held. */
     VGPU_LICENSE

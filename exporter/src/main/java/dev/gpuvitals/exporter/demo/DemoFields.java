@@ -74,6 +74,7 @@ final class DemoFields {
             case 158 -> 89; // slowdown and shutdown temperatures
             case 159 -> 95;
             case 170 -> FABRIC_READY;
+            case 171 -> 0; // the result of joining it
             case 190 -> 0; // performance state
             case 202 -> 0; // PCIe replays
             case 203 -> busyPercent(gpu, phase);
@@ -94,7 +95,7 @@ final class DemoFields {
             case 393 -> gpu.uncorrectableErrors; // rows remapped for them
             case 394, 395 -> 0; // rows remapped for corrected errors, failed remapping
             case 396 -> Math.min(1, gpu.uncorrectableErrors); // remapping pending
-            case 409, 419, 429, 439 -> 0; // NVLink errors
+            case 409, 419, 429, 439, 497, 498, 499 -> 0; // NVLink errors
             case 440 -> (long) gpu.vary(phase.nvlink * 2000 / 18); // MB/s both ways: one link, all 18
             case 449 -> (long) gpu.vary(phase.nvlink * 2000);
             case 526 -> 0; // vGPU licence

@@ -5,21 +5,42 @@ import dev.gpuvitals.health.check.Telemetry.Reading;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The fields that are sampled whatever the counters file lists. */
 public final class HealthFields {
     /** The slowest poll: a lost GPU must show within seconds, however long the collect interval is. */
     public static final Duration TICK = Duration.ofSeconds(1);
 
-    static final Map<Reading, Integer> READINGS = Map.of(
-            Reading.CLOCK_EVENT_REASONS, FieldIds.CLOCKS_EVENT_REASONS,
-            Reading.TEMPERATURE_CELSIUS, FieldIds.GPU_TEMP,
-            Reading.FABRIC_STATUS, FieldIds.FABRIC_MANAGER_STATUS,
-            Reading.ECC_MODE, FieldIds.ECC_CURRENT,
-            Reading.ECC_UNCORRECTABLE_VOLATILE, FieldIds.ECC_DBE_VOL_TOTAL,
-            Reading.PAGE_RETIREMENT_PENDING, FieldIds.RETIRED_PENDING,
-            Reading.ROW_REMAP_FAILED, FieldIds.ROW_REMAP_FAILURE,
-            Reading.ROW_REMAP_PENDING, FieldIds.ROW_REMAP_PENDING);
+    private static final Map<Reading, Integer> STATES = Map.ofEntries(
+            Map.entry(Reading.CLOCK_EVENT_REASONS, FieldIds.CLOCKS_EVENT_REASONS),
+            Map.entry(Reading.TEMPERATURE_CELSIUS, FieldIds.GPU_TEMP),
+            Map.entry(Reading.PERFORMANCE_STATE, FieldIds.PSTATE),
+            Map.entry(Reading.MIG_MODE, FieldIds.MIG_MODE),
+            Map.entry(Reading.FABRIC_STATUS, FieldIds.FABRIC_MANAGER_STATUS),
+            Map.entry(Reading.FABRIC_ERROR, FieldIds.FABRIC_MANAGER_ERROR_CODE),
+            Map.entry(Reading.RECOVERY_ACTION, FieldIds.GPU_RECOVERY_ACTION),
+            Map.entry(Reading.ECC_MODE, FieldIds.ECC_CURRENT),
+            Map.entry(Reading.ECC_UNCORRECTABLE_VOLATILE, FieldIds.ECC_DBE_VOL_TOTAL),
+            Map.entry(Reading.PAGE_RETIREMENT_PENDING, FieldIds.RETIRED_PENDING),
+            Map.entry(Reading.ROW_REMAP_FAILED, FieldIds.ROW_REMAP_FAILURE),
+            Map.entry(Reading.ROW_REMAP_PENDING, FieldIds.ROW_REMAP_PENDING));
+
+    private static final Map<Reading, Integer> LINK_COUNTERS = Map.of(
+            Reading.NVLINK_FLIT_CRC_ERRORS, FieldIds.NVLINK_CRC_FLIT_ERROR_TOTAL,
+            Reading.NVLINK_DATA_CRC_ERRORS, FieldIds.NVLINK_CRC_DATA_ERROR_TOTAL,
+            Reading.NVLINK_REPLAYS, FieldIds.NVLINK_REPLAY_ERROR_TOTAL,
+            Reading.NVLINK_RECOVERIES, FieldIds.NVLINK_RECOVERY_ERROR_TOTAL,
+            Reading.NVLINK_DATALINK_CRC_ERRORS, FieldIds.NVLINK_ERROR_DL_CRC,
+            Reading.NVLINK_DATALINK_RECOVERIES, FieldIds.NVLINK_ERROR_DL_RECOVERY,
+            Reading.NVLINK_DATALINK_REPLAYS, FieldIds.NVLINK_ERROR_DL_REPLAY,
+            Reading.NVLINK_SUCCESSFUL_RECOVERIES, FieldIds.NVLINK_RECOVERY_SUCCESSFUL_TOTAL,
+            Reading.NVLINK_FAILED_RECOVERIES, FieldIds.NVLINK_RECOVERY_FAILED_TOTAL);
+
+    static final Map<Reading, Integer> READINGS = Stream.of(STATES, LINK_COUNTERS)
+            .flatMap(some -> some.entrySet().stream())
+            .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue));
 
     /** A fresh value of either shows that a GPU answers. A vGPU guest has no temperature. */
     static final int TEMPERATURE = FieldIds.GPU_TEMP;
@@ -28,12 +49,16 @@ public final class HealthFields {
 
     private static final Duration SLOW = Duration.ofSeconds(5);
 
+    /** The driver must ask every link for these, and their rates are judged over a minute or more. */
+    private static final Duration SLOWEST = Duration.ofSeconds(10);
+
     private HealthFields() {}
 
     /** The longest interval that each field may have. */
     public static Map<Integer, Duration> intervals() {
         Map<Integer, Duration> intervals = new HashMap<>();
-        READINGS.values().forEach(field -> intervals.put(field, SLOW));
+        STATES.values().forEach(field -> intervals.put(field, SLOW));
+        LINK_COUNTERS.values().forEach(field -> intervals.put(field, SLOWEST));
         intervals.put(FieldIds.CLOCKS_EVENT_REASONS, TICK);
         intervals.put(TEMPERATURE, TICK);
         intervals.put(MEMORY_USED, TICK);

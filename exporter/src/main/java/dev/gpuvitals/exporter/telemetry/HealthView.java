@@ -1,6 +1,7 @@
 package dev.gpuvitals.exporter.telemetry;
 
 import dev.gpuvitals.exporter.sample.Entity;
+import dev.gpuvitals.exporter.sample.SampleBatch;
 import dev.gpuvitals.exporter.sample.SourceEvent;
 import dev.gpuvitals.exporter.sample.SourceKind;
 import dev.gpuvitals.health.check.Telemetry;
@@ -11,8 +12,10 @@ import dev.gpuvitals.health.model.PciAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Puts readings in the terms of the health checks, which know nothing of sources and field ids. */
 public final class HealthView {
@@ -62,6 +65,22 @@ public final class HealthView {
                 .map(watch -> new Telemetry.Watch(watch.system(), watch.failed(), watch.code(), watch.message()))
                 .toList();
         Presence presence = readings.view().lost().contains(gpu) ? Presence.LOST : answering;
-        return new Telemetry.Gpu(gpu.id(), gpu.uuid(), pci, gpu.model(), presence, values, watches);
+        return new Telemetry.Gpu(
+                gpu.id(), gpu.uuid(), pci, gpu.model(), presence, values, watches, silent(gpu, values, readings));
+    }
+
+    private static Set<Reading> silent(Entity.Gpu gpu, Map<Reading, Long> fresh, Readings readings) {
+        int entity = readings.view().inventory().entities().indexOf(gpu);
+        Set<Reading> silent = EnumSet.noneOf(Reading.class);
+        HealthFields.READINGS.forEach((reading, field) -> {
+            if (!fresh.containsKey(reading)
+                    && (entity < 0 || readings.lastKind(entity, field) != SampleBatch.UNSUPPORTED)) {
+                silent.add(reading);
+            }
+        });
+        if (readings.view().watches().isEmpty()) {
+            silent.add(Reading.HEALTH_WATCHES);
+        }
+        return silent;
     }
 }

@@ -5,12 +5,16 @@ import dev.gpuvitals.health.check.Observation;
 import dev.gpuvitals.health.check.Outcome;
 import dev.gpuvitals.health.check.Telemetry;
 import dev.gpuvitals.health.check.Telemetry.Gpu;
+import dev.gpuvitals.health.check.Telemetry.Presence;
 import dev.gpuvitals.health.check.Telemetry.Reading;
+import dev.gpuvitals.health.check.internal.Silence;
 import dev.gpuvitals.health.driver.DriverGpus;
 import dev.gpuvitals.health.driver.KernelModule;
+import dev.gpuvitals.health.fabric.internal.FabricMode;
 import dev.gpuvitals.health.fact.HostFacts;
 import dev.gpuvitals.health.host.HostProcess;
 import dev.gpuvitals.health.host.ProcessTable;
+import dev.gpuvitals.health.host.internal.NodeProcesses;
 import dev.gpuvitals.health.model.ConditionType;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Reason;
@@ -29,12 +33,16 @@ final class FabricManagerCheck implements Check {
     private static final Spec SPEC =
             new Spec("fabric-manager", ConditionType.FABRIC, Duration.ofSeconds(15), Duration.ofSeconds(25));
 
-    private static final String PROGRAM = "nv-fabricmanager";
+    private static final String PROGRAM = FabricMode.PROGRAM;
+    private static final String STATE_OF = "the fabric state of GPU ";
 
     // The values of dcgmFabricManagerStatus_t that are not well.
     private static final long NOT_STARTED = 1;
     private static final long IN_PROGRESS = 2;
     private static final long FAILED = 4;
+
+    /** {@code DCGM_ST_NOT_SUPPORTED}. */
+    private static final long NOT_SUPPORTED = -6;
 
     private final SwitchBoard board = new SwitchBoard();
     private final InstallGrace grace = new InstallGrace();
@@ -48,11 +56,33 @@ final class FabricManagerCheck implements Check {
 
     @Override
     public Outcome run(Observation node) throws IOException {
+        Outcome answer = look(node);
+        if (answer instanceof Outcome.Failed
+                || node.standing(SPEC).isEmpty()
+                || node.get(DriverGpus.FACT).isEmpty()) {
+            return answer;
+        }
+        return Silence.keep(node.standing(SPEC), finding -> restsOnSilentGpu(finding, node.telemetry()), answer);
+    }
+
+    /** A manager that runs does not show that the GPUs which had not joined have done so. */
+    private static boolean restsOnSilentGpu(Finding finding, Telemetry telemetry) {
+        List<String> heard = telemetry.gpus().stream()
+                .filter(gpu -> gpu.presence() == Presence.UP && !gpu.silent().contains(Reading.FABRIC_STATUS))
+                .map(gpu -> STATE_OF + gpu.pci())
+                .toList();
+        return telemetry.state() != Telemetry.State.OFF
+                && finding.evidence().stream()
+                        .anyMatch(line ->
+                                line.startsWith(STATE_OF) && heard.stream().noneMatch(line::startsWith));
+    }
+
+    private Outcome look(Observation node) throws IOException {
         Optional<String> need = node.get(KernelModule.FACT).isEmpty()
                         || node.get(DriverGpus.FACT).isEmpty()
                 ? Optional.empty()
                 : board.find(node);
-        List<String> evidence = new ArrayList<>(unregistered(node.telemetry(), need.isPresent()));
+        List<String> evidence = new ArrayList<>(unregistered(node, need.isPresent()));
         boolean absent = need.isPresent() && !isRunning(node);
         if (absent && !node.get(HostFacts.PROCESSES).showsHost() && evidence.isEmpty()) {
             return new Outcome.Unknown(
@@ -100,21 +130,33 @@ final class FabricManagerCheck implements Check {
             return true;
         }
         ProcessTable processes = node.get(HostFacts.PROCESSES);
-        manager = processes.named(PROGRAM).stream().findFirst();
+        manager = NodeProcesses.driverPrograms(node.host(), processes, PROGRAM).stream()
+                .findFirst();
         if (manager.isEmpty() && !knownAbsent) {
-            manager = processes.exact().named(PROGRAM).stream().findFirst();
+            manager = NodeProcesses.driverPrograms(node.host(), processes.exact(), PROGRAM).stream()
+                    .findFirst();
         }
         knownAbsent = manager.isEmpty();
         return !knownAbsent;
     }
 
     /** A GPU that has begun to register is on a fabric, even where the manager runs on another machine. */
-    private static List<String> unregistered(Telemetry telemetry, boolean hasSwitches) {
+    private static List<String> unregistered(Observation node, boolean hasSwitches) throws IOException {
+        List<Gpu> gpus = node.telemetry().gpus();
+        // A vGPU host's driver starts no registration, and calls that completed and not supported. It says the same of
+        // a GPU that it has degraded, which does not happen to all of them at once.
+        if (gpus.size() > 1
+                && gpus.stream()
+                        .allMatch(gpu -> gpu.reading(Reading.FABRIC_ERROR).orElse(0) == NOT_SUPPORTED)) {
+            return List.of();
+        }
         List<String> states = new ArrayList<>();
-        for (Gpu gpu : telemetry.gpus()) {
+        for (Gpu gpu : gpus) {
             long status = gpu.reading(Reading.FABRIC_STATUS).orElse(0);
-            if (status == FAILED || status == IN_PROGRESS || (status == NOT_STARTED && hasSwitches)) {
-                states.add("the fabric state of GPU " + gpu.pci() + " is "
+            boolean waiting = status == IN_PROGRESS || (status == NOT_STARTED && hasSwitches);
+            if ((waiting && !node.get(FabricMode.FACT).isPartitioned())
+                    || (status == FAILED && node.get(FabricMode.FACT) != FabricMode.VGPU)) {
+                states.add(STATE_OF + gpu.pci() + " is "
                         + (status == FAILED ? "Failed" : status == IN_PROGRESS ? "In Progress" : "Not Started"));
             }
         }

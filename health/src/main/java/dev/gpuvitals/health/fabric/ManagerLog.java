@@ -3,7 +3,9 @@ package dev.gpuvitals.health.fabric;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gpuvitals.health.check.Observation;
+import dev.gpuvitals.health.host.HostRoot;
 import dev.gpuvitals.health.host.Secrets;
+import dev.gpuvitals.health.host.internal.DriverRoot;
 import dev.gpuvitals.health.operator.OperatorState;
 import java.io.IOException;
 import java.util.List;
@@ -19,9 +21,10 @@ record ManagerLog(String file, List<String> lines) {
             "interface version (\\d[\\d.]{1,20}) don't match with driver version (\\d+(?:\\.\\d+){1,2})");
 
     static ManagerLog read(Observation node) throws IOException {
-        String file = (node.get(OperatorState.FACT).managesDriver() ? OperatorState.DRIVER_CONTAINER_ROOT : "")
-                + "/var/log/fabricmanager.log";
-        List<String> lines = new String(node.host().tail(file, TAIL_BYTES).orElse(new byte[0]), UTF_8)
+        boolean inContainer = node.get(OperatorState.FACT).managesDriver();
+        HostRoot host = inContainer ? DriverRoot.view(node.host()) : node.host();
+        String file = (inContainer ? OperatorState.DRIVER_CONTAINER_ROOT : "") + "/var/log/fabricmanager.log";
+        List<String> lines = new String(host.tail(file, TAIL_BYTES).orElse(new byte[0]), UTF_8)
                 .lines()
                 .filter(line -> !line.isBlank())
                 .toList();

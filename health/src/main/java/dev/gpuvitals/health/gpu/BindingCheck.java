@@ -4,6 +4,7 @@ import dev.gpuvitals.health.check.Check;
 import dev.gpuvitals.health.check.Observation;
 import dev.gpuvitals.health.check.Outcome;
 import dev.gpuvitals.health.check.Telemetry;
+import dev.gpuvitals.health.check.internal.Silence;
 import dev.gpuvitals.health.driver.DriverGpus;
 import dev.gpuvitals.health.driver.KernelModule;
 import dev.gpuvitals.health.fact.HostFacts;
@@ -43,6 +44,16 @@ final class BindingCheck implements Check {
 
     @Override
     public Outcome run(Observation node) throws IOException {
+        Outcome answer = look(node);
+        Telemetry.State source = node.telemetry().state();
+        boolean listsNothing =
+                source != Telemetry.State.UP && source != Telemetry.State.OFF && !(answer instanceof Outcome.Skipped);
+        // The warnings are those that rest on the source's list.
+        return Silence.keep(
+                node.standing(SPEC), finding -> listsNothing && finding.severity() == Severity.WARNING, answer);
+    }
+
+    private Outcome look(Observation node) throws IOException {
         List<PciDevice> gpus = node.get(DriverGpus.FACT);
         if (gpus.isEmpty() || node.get(KernelModule.FACT).isEmpty()) {
             return new Outcome.Skipped("the nvidia module drives no GPU here");

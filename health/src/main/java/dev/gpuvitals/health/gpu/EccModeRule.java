@@ -2,21 +2,23 @@ package dev.gpuvitals.health.gpu;
 
 import dev.gpuvitals.health.check.Observation;
 import dev.gpuvitals.health.check.Telemetry.Gpu;
+import dev.gpuvitals.health.check.Telemetry.Presence;
 import dev.gpuvitals.health.check.Telemetry.Reading;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Reason;
 import dev.gpuvitals.health.model.Severity;
 import java.util.List;
+import java.util.Set;
 
 /** A GPU whose ECC mode differs from most of its model on the node. In a tie, those with ECC off are the odd ones. */
 final class EccModeRule implements ReadingsCheck.Rule {
     @Override
-    public boolean appliesTo(Gpu gpu) {
-        return gpu.reading(Reading.ECC_MODE).isPresent();
+    public Set<Reading> readings() {
+        return Set.of(Reading.ECC_MODE);
     }
 
     @Override
-    public List<Finding> judge(Observation node, Gpu gpu) {
+    public List<Finding> judge(Observation node, Gpu gpu, List<Finding> standing) {
         boolean on = isOn(gpu);
         int alike = 0;
         int unlike = 0;
@@ -43,6 +45,15 @@ final class EccModeRule implements ReadingsCheck.Rule {
                         + gpu.model() + " GPUs"),
                 "Turn ECC " + usual + " with `nvidia-smi -i " + gpu.pci() + ".0 -e " + (on ? 0 : 1) + "`. To apply it, "
                         + Remedies.reset(gpu.pci()) + "."));
+    }
+
+    /** A GPU is odd only beside the others, so their silence does not make it less so. */
+    @Override
+    public boolean seesAll(Observation node, Gpu gpu) {
+        return node.telemetry().gpus().stream()
+                .filter(other -> other.model().equals(gpu.model()))
+                .allMatch(other ->
+                        other.presence() == Presence.UP && !other.silent().contains(Reading.ECC_MODE));
     }
 
     private static boolean isOn(Gpu gpu) {

@@ -21,6 +21,8 @@ public final class GpuChecks {
                 new ReadingsCheck("gpu-reset-pending", ConditionType.DEGRADED, Duration.ZERO, new ResetPendingRule()),
                 new ReadingsCheck("ecc-mode", ConditionType.DEGRADED, Duration.ZERO, new EccModeRule()),
                 new ReadingsCheck("gpu-slowdown", ConditionType.DEGRADED, SlowdownRule.SUSTAINED, new SlowdownRule()),
+                new ReadingsCheck("gpu-recovery", ConditionType.GPU, RecoveryRule.GRACE, new RecoveryRule()),
+                new ReadingsCheck("nvlink-errors", ConditionType.FABRIC, Duration.ZERO, new LinkErrorRule()),
                 new ReadingsCheck("dcgm-watches", ConditionType.GPU, Duration.ZERO, new WatchRule()));
     }
 }

@@ -9,20 +9,23 @@ import dev.gpuvitals.health.model.Severity;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /** Memory that has given wrong data. Lifetime counts are not judged: those errors have been mapped out. */
 final class MemoryRule implements ReadingsCheck.Rule {
     /** Time for the Xid that says whether an error was contained. */
     static final Duration XID_WAIT = Duration.ofSeconds(2);
 
+    /** The latest that it may come, from a source that is behind. */
+    private static final Duration LATEST_XID = Duration.ofMinutes(5);
+
     @Override
-    public boolean appliesTo(Gpu gpu) {
-        return gpu.reading(Reading.ECC_UNCORRECTABLE_VOLATILE).isPresent()
-                || gpu.reading(Reading.ROW_REMAP_FAILED).isPresent();
+    public Set<Reading> readings() {
+        return Set.of(Reading.ECC_UNCORRECTABLE_VOLATILE, Reading.ROW_REMAP_FAILED);
     }
 
     @Override
-    public List<Finding> judge(Observation node, Gpu gpu) {
+    public List<Finding> judge(Observation node, Gpu gpu, List<Finding> standing) {
         long errors = gpu.reading(Reading.ECC_UNCORRECTABLE_VOLATILE).orElse(0);
         boolean remapFailed = gpu.reading(Reading.ROW_REMAP_FAILED).orElse(0) > 0;
         List<String> evidence = new ArrayList<>();
@@ -35,7 +38,11 @@ final class MemoryRule implements ReadingsCheck.Rule {
         if (evidence.isEmpty()) {
             return List.of();
         }
-        if (!remapFailed && node.wereErrorsContained(gpu.pci())) {
+        // Any job can cause an Xid 94, which must not excuse errors that were counted long before it.
+        boolean longCritical = standing.stream()
+                .anyMatch(old -> old.severity() == Severity.CRITICAL
+                        && old.since().isBefore(node.now().minus(LATEST_XID)));
+        if (!remapFailed && !longCritical && node.wereErrorsContained(gpu.pci())) {
             return List.of(Finding.of(
                     Reason.GPU_MEMORY_ERROR,
                     Severity.WARNING,

@@ -6,6 +6,7 @@ import dev.gpuvitals.health.check.Outcome;
 import dev.gpuvitals.health.check.Telemetry;
 import dev.gpuvitals.health.check.Telemetry.Gpu;
 import dev.gpuvitals.health.check.Telemetry.Presence;
+import dev.gpuvitals.health.check.internal.Silence;
 import dev.gpuvitals.health.driver.DriverGpus;
 import dev.gpuvitals.health.driver.KernelModule;
 import dev.gpuvitals.health.fact.HostFacts;
@@ -20,6 +21,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Takes the driver's word that a GPU is lost. It reads no file while every GPU answers. */
@@ -33,6 +35,20 @@ final class PresenceCheck implements Check {
 
     @Override
     public Outcome run(Observation node) throws IOException {
+        Outcome answer = look(node);
+        if (node.telemetry().state() == Telemetry.State.OFF
+                || node.standing(SPEC).isEmpty()) {
+            return answer;
+        }
+        // A source that starts after the loss does not list the GPU at all.
+        Set<PciAddress> accountedFor = HandedOver.gpus(node);
+        node.telemetry().gpus().stream()
+                .filter(gpu -> gpu.presence() == Presence.UP)
+                .forEach(gpu -> accountedFor.add(gpu.pci()));
+        return Silence.keep(node.standing(SPEC), lost -> !accountedFor.contains(lost.pci()), answer);
+    }
+
+    private static Outcome look(Observation node) throws IOException {
         Telemetry telemetry = node.telemetry();
         List<Gpu> lost = with(node, Presence.LOST);
         if (!lost.isEmpty() && telemetry.state() != Telemetry.State.RELEASED) {
@@ -55,22 +71,9 @@ final class PresenceCheck implements Check {
 
     private static List<Gpu> with(Observation node, Presence presence) {
         return node.telemetry().gpus().stream()
-                .filter(gpu -> gpu.presence() == presence && !wasHandedOver(node, gpu))
+                .filter(gpu ->
+                        gpu.presence() == presence && !HandedOver.gpus(node).contains(gpu.pci()))
                 .toList();
-    }
-
-    /** The source goes on listing a GPU that has since been given to a virtual machine. */
-    private static boolean wasHandedOver(Observation node, Gpu gpu) {
-        try {
-            for (PciDevice device : node.get(HostFacts.PCI).gpus()) {
-                if (device.address().equals(gpu.pci())) {
-                    return device.isPassedThrough(node.host());
-                }
-            }
-            return false;
-        } catch (IOException unreadable) {
-            return false; // The driver's word stands, and the checks of the bus report what cannot be read.
-        }
     }
 
     /** Several GPUs do not die together while the bus still reaches them all. Nor is one lost when its driver left. */

@@ -14,4 +14,9 @@ final class Remedies {
         return "stop the GPU's workloads, run `gpu-vitals pause`, `nvidia-smi --gpu-reset -i " + gpu
                 + ".0` and `gpu-vitals resume`, or reboot";
     }
+
+    static String retrain(PciAddress gpu) {
+        return "Look at the links with `nvidia-smi nvlink -s` and `nvidia-smi nvlink -e`. To train them again, "
+                + reset(gpu) + ". If the fault returns, have the board or bridge checked.";
+    }
 }

@@ -7,17 +7,17 @@ import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Reason;
 import dev.gpuvitals.health.model.Severity;
 import java.util.List;
+import java.util.Set;
 
 /** Bad memory that the driver has found, and maps out only at the next reset. */
 final class ResetPendingRule implements ReadingsCheck.Rule {
     @Override
-    public boolean appliesTo(Gpu gpu) {
-        return gpu.reading(Reading.ROW_REMAP_PENDING).isPresent()
-                || gpu.reading(Reading.PAGE_RETIREMENT_PENDING).isPresent();
+    public Set<Reading> readings() {
+        return Set.of(Reading.ROW_REMAP_PENDING, Reading.PAGE_RETIREMENT_PENDING);
     }
 
     @Override
-    public List<Finding> judge(Observation node, Gpu gpu) {
+    public List<Finding> judge(Observation node, Gpu gpu, List<Finding> standing) {
         boolean row = gpu.reading(Reading.ROW_REMAP_PENDING).orElse(0) > 0;
         if (!row && gpu.reading(Reading.PAGE_RETIREMENT_PENDING).orElse(0) <= 0) {
             return List.of();

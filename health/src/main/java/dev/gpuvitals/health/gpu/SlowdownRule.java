@@ -10,23 +10,25 @@ import dev.gpuvitals.health.model.Severity;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /** Clocks held down by heat or by the chassis. The software power cap is how a busy GPU normally runs. */
 final class SlowdownRule implements ReadingsCheck.Rule {
     static final Duration SUSTAINED = Duration.ofSeconds(30);
 
-    private static final long IDLE = 0x1;
+    static final long IDLE = 0x1;
+
     private static final long SOFTWARE_THERMAL = 0x20;
     private static final long HARDWARE_THERMAL = 0x40;
     private static final long POWER_BRAKE = 0x80;
 
     @Override
-    public boolean appliesTo(Gpu gpu) {
-        return gpu.reading(Reading.CLOCK_EVENT_REASONS).isPresent();
+    public Set<Reading> readings() {
+        return Set.of(Reading.CLOCK_EVENT_REASONS);
     }
 
     @Override
-    public List<Finding> judge(Observation node, Gpu gpu) {
+    public List<Finding> judge(Observation node, Gpu gpu, List<Finding> standing) {
         long reasons = gpu.reading(Reading.CLOCK_EVENT_REASONS).orElse(0);
         // A hot GPU under load touches the software limit now and then, so a single look cannot count it.
         boolean software = (reasons & (SOFTWARE_THERMAL | IDLE)) == SOFTWARE_THERMAL && node.mode() == Mode.CONTINUOUS;

@@ -2,6 +2,7 @@ package dev.gpuvitals.health.fabric;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gpuvitals.health.check.Telemetry.Presence;
 import dev.gpuvitals.health.check.Telemetry.Reading;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.PciAddress;
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class FabricManagerTest {
@@ -72,6 +74,63 @@ class FabricManagerTest {
         node.only(Reason.FABRIC_MANAGER_DOWN, Severity.CRITICAL);
         node.sample(Map.of(Reading.FABRIC_STATUS, 3L));
         node.assertHealthy();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "FABRIC_MODE=1, 2",
+        "FABRIC_MODE=1, 1",
+        "SHARED_FABRIC_MODE=1, 2",
+        "FABRIC_MODE=2, 2",
+        "FABRIC_MODE=2, 4"
+    })
+    void aPartitionedFabricNeedsItsManagerButNotItsIdleGpus(String setting, long status) {
+        host.pci().addSwitch(SWITCH);
+        host.processes().start(900, "/usr/bin/nv-fabricmanager", "-c", "/etc/fm.cfg");
+        node.sample(Map.of(Reading.FABRIC_STATUS, status));
+        host.files().write("/etc/fm.cfg", "#" + setting + "\nFABRIC_MODE=0\nFABRIC_MODE_RESTART=1\n");
+        node.only(Reason.FABRIC_MANAGER_DOWN, Severity.CRITICAL);
+        host.files().write("/etc/fm.cfg", "LOG_LEVEL=4\n" + setting + "\nFABRIC_MODE_RESTART=0\n");
+        node.assertHealthy();
+        host.processes().end(900);
+        assertThat(node.only(Reason.FABRIC_MANAGER_DOWN, Severity.CRITICAL).message())
+                .contains("not running");
+    }
+
+    @Test
+    void theDriverContainersOwnConfigGivesTheModeAndAFailureStillCounts(@TempDir Path root) {
+        node = new CheckBench(SimulatedHost.at(root).build());
+        node.host.pci().addSwitch(SWITCH);
+        node.host.processes().start(900, "/usr/bin/nv-fabricmanager");
+        node.host.files().write("/run/nvidia/driver/usr/share/nvidia/nvswitch/fabricmanager.cfg", "FABRIC_MODE=1\n");
+        node.sample(Map.of(Reading.FABRIC_STATUS, 2L));
+        node.assertHealthy();
+        node.sample(1, Presence.UP, Map.of(Reading.FABRIC_STATUS, 4L));
+        node.only(Reason.FABRIC_MANAGER_DOWN, Severity.CRITICAL);
+    }
+
+    @Test
+    void aRegistrationThatIsNotSupportedIsHealthyOnAVgpuHostAndNotOnOneDegradedGpu() {
+        Map<Reading, Long> notSupported = Map.of(Reading.FABRIC_STATUS, 4L, Reading.FABRIC_ERROR, -6L);
+        node.sample(notSupported);
+        node.assertHealthy();
+        node.sample(Map.of(Reading.FABRIC_STATUS, 3L, Reading.FABRIC_ERROR, 0L));
+        node.sample(1, Presence.UP, notSupported);
+        node.only(Reason.FABRIC_MANAGER_DOWN, Severity.CRITICAL);
+        host.files().write("/sys/module/nvidia_vgpu_vfio/initstate", "live\n");
+        node.assertHealthy();
+    }
+
+    @Test
+    void aUsersProcessIsNeitherTheManagerNorItsConfig() {
+        host.pci().addSwitch(SWITCH);
+        host.files().write("/home/user/fm.cfg", "FABRIC_MODE=1\n");
+        host.processes().start(800, "/home/user/nv-fabricmanager", "-c", "/home/user/fm.cfg");
+        host.files().write("/proc/800/status", "Uid:\t1000\t1000\t1000\t1000\n");
+        node.sample(Map.of(Reading.FABRIC_STATUS, 2L));
+        assertThat(node.only(Reason.FABRIC_MANAGER_DOWN, Severity.CRITICAL).evidence())
+                .contains("no nv-fabricmanager process is running")
+                .anyMatch(line -> line.endsWith("In Progress"));
     }
 
     @Test

@@ -3,6 +3,8 @@ package dev.gpuvitals.health.gpu;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuvitals.health.check.CheckSettings;
+import dev.gpuvitals.health.check.Telemetry.Reading;
+import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.PciAddress;
 import dev.gpuvitals.health.model.Reason;
 import dev.gpuvitals.health.model.Severity;
@@ -135,6 +137,37 @@ class GpuBusTest {
         node.assertHealthy();
         host.gpus().forEach(each -> width(each, "8"));
         node.assertHealthy();
+    }
+
+    @Test
+    void anIdleGpuMayNarrowItsLinkButOneFoundNarrowAtWorkStaysSo() {
+        width(gpu, "2");
+        node.sample(Map.of(Reading.PERFORMANCE_STATE, 8L));
+        node.assertHealthy();
+        node.sample(Map.of(Reading.PERFORMANCE_STATE, 0L, Reading.CLOCK_EVENT_REASONS, 1L));
+        node.assertHealthy();
+        node.sample(Map.of(Reading.PERFORMANCE_STATE, 2L, Reading.CLOCK_EVENT_REASONS, 0L));
+        Finding narrow = node.only(Reason.PCIE_LINK_DEGRADED, Severity.WARNING);
+        node.sample(Map.of(Reading.PERFORMANCE_STATE, 8L));
+        host.gpus().forEach(each -> width(each, "2"));
+        assertThat(node.standing()).containsExactly(narrow);
+        width(gpu, "16");
+        node.assertHealthy();
+    }
+
+    @Test
+    void aNarrowLinkAtFullSpeedSavesNoPower() {
+        host.gpus().forEach(each -> speed(each, "16.0"));
+        speed(gpu, "2.5");
+        width(gpu, "8");
+        node.assertHealthy();
+        speed(gpu, "16.0");
+        node.sample(Map.of(Reading.CLOCK_EVENT_REASONS, 1L));
+        node.only(Reason.PCIE_LINK_DEGRADED, Severity.WARNING);
+    }
+
+    private void speed(PciAddress slot, String transfers) {
+        host.files().write(SimulatedPci.file(slot, "current_link_speed"), transfers + " GT/s PCIe\n");
     }
 
     private void width(PciAddress slot, String lanes) {

@@ -7,7 +7,6 @@ import dev.gpuvitals.health.check.Telemetry;
 import dev.gpuvitals.health.check.Telemetry.Gpu;
 import dev.gpuvitals.health.check.Telemetry.Presence;
 import dev.gpuvitals.health.check.Telemetry.Reading;
-import dev.gpuvitals.health.check.Telemetry.Watch;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.PciAddress;
 import dev.gpuvitals.health.model.Reason;
@@ -104,7 +103,7 @@ class GpuTelemetryTest {
         assertThat(finding.pci()).hasToString("0000:ca:00");
         assertThat(finding.remedy()).contains(remedy);
         node.sample(2, Presence.SILENT, Map.of());
-        assertThat(node.only(reason, severity)).isEqualTo(finding);
+        assertThat(node.standing()).containsExactly(finding);
         node.sample(WELL);
         node.assertHealthy();
     }
@@ -141,30 +140,6 @@ class GpuTelemetryTest {
         assertThat(node.findings())
                 .extracting(Finding::pci)
                 .isEqualTo(node.host.gpus().subList(0, 2));
-    }
-
-    @ParameterizedTest
-    @CsvSource({
-        "NVLINK_ERROR_CRITICAL, true, NVLINK_ERROR, CRITICAL",
-        "NVLINK_ERROR_CRITICAL, false, NVLINK_ERROR, WARNING",
-        "NVLINK_EFFECTIVE_BER_THRESHOLD, true, NVLINK_ERROR, WARNING",
-        "RETIRED_PAGES_LIMIT, true, GPU_MEMORY_ERROR, CRITICAL",
-        "GPU_RECOVERY_RESET, true, RESET_PENDING, WARNING",
-        "CORRUPT_INFOROM, false, GPU_HEALTH_WATCH, WARNING",
-        "OF_A_LATER_RELEASE, true, GPU_HEALTH_WATCH, WARNING"
-    })
-    void aWatchComplains(String code, boolean failed, Reason reason, Severity severity) {
-        node.sample(3, Presence.UP, WELL, new Watch("ANY", failed, "DCGM_FR_" + code, "rate 1.00e-05"));
-        assertThat(node.only(reason, severity).evidence()).containsExactly("ANY watch: rate 1.00e-05");
-        node.sample(WELL);
-        node.assertHealthy();
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {"NVLINK_EFFECTIVE_BER_THRESHOLD", "XID_ERROR", "FALLEN_OFF_BUS", "IMEX_UNHEALTHY"})
-    void aWatchThatRepeatsOurRulesOrFailsOnNoErrorsIsIgnored(String code) {
-        node.sample(3, Presence.UP, WELL, new Watch("ANY", true, "DCGM_FR_" + code, "effective BER 0.00e+00 on GPU 3"));
-        node.assertHealthy();
     }
 
     @Test

@@ -11,7 +11,10 @@ import dev.gpuvitals.health.journal.Journal;
 import dev.gpuvitals.health.journal.Snapshot;
 import dev.gpuvitals.health.model.Condition;
 import dev.gpuvitals.health.model.ConditionType;
+import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.PciAddress;
+import dev.gpuvitals.health.model.Reason;
+import dev.gpuvitals.health.model.Report;
 import dev.gpuvitals.health.model.Verdict;
 import dev.gpuvitals.health.simulated.SimulatedHost;
 import java.io.IOException;
@@ -109,6 +112,29 @@ class LiveEvidenceTest {
         journal = Journal.read(stateDir);
         assertThat(verdict(hung(Duration.ofSeconds(10)))).isEqualTo(Verdict.UNHEALTHY);
         assertThat(verdict(sampled(host.gpus(), 0))).isEqualTo(Verdict.HEALTHY);
+    }
+
+    @Test
+    void aMemoryErrorStandsAfterARestartWhileItsGpuIsSilent() {
+        RunningMonitor.Plan plan = RunningMonitor.plan(host.root(), stateDir);
+        plan.checks = GpuChecks::all;
+        plan.telemetry = () -> sampled(host.gpus(), 1);
+        try (RunningMonitor running = plan.start()) {
+            running.awaitStatus(ConditionType.GPU, Condition.Status.TRUE);
+        }
+        List<Telemetry.Gpu> gpus = sampled(host.gpus(), 0).gpus().stream()
+                .map(gpu -> gpu.pci().equals(VICTIM)
+                        ? new Telemetry.Gpu(
+                                0, gpu.uuid(), VICTIM, "A100", Telemetry.Presence.SILENT, Map.of(), List.of())
+                        : gpu)
+                .toList();
+        plan.telemetry = () -> new Telemetry(Telemetry.State.UP, "", Duration.ofMinutes(1), gpus);
+        try (RunningMonitor running = plan.start()) {
+            Report report = running.awaitReport(latest -> latest.checks().stream()
+                    .anyMatch(check -> check.detail().startsWith("no reading shows whether this is over")));
+            assertThat(report.findings()).extracting(Finding::reason).containsExactly(Reason.GPU_MEMORY_ERROR);
+            assertThat(running.closed).isEmpty();
+        }
     }
 
     private static Telemetry hung(Duration lasted) {

@@ -47,9 +47,12 @@ public final class CheckBench implements ClusterFacts {
     public Mode mode = Mode.CONTINUOUS;
     public CheckSettings settings = CheckSettings.DEFAULTS;
     public Telemetry telemetry = Telemetry.OFF;
+    public Set<PciAddress> contained = Set.of();
+    public Map<Integer, Severity> xidSeverities = Map.of();
 
     private final HostRoot root;
     private final List<Check> checks = new ArrayList<>();
+    private final Map<String, List<Finding>> standing = new HashMap<>();
 
     /** With the GPU, driver, Operator and fabric checks. */
     public CheckBench(SimulatedHost host) {
@@ -59,6 +62,12 @@ public final class CheckBench implements ClusterFacts {
     public CheckBench(SimulatedHost host, HostRoot root) {
         this.host = host;
         this.root = root;
+        restart();
+    }
+
+    /** Makes the checks anew, as a restart of the agent does. What stands goes on standing. */
+    public void restart() {
+        checks.clear();
         checks.addAll(GpuChecks.all(new Roster()));
         checks.addAll(DriverChecks.all());
         checks.addAll(OperatorChecks.all());
@@ -67,7 +76,8 @@ public final class CheckBench implements ClusterFacts {
 
     /** One round's outcomes, by check. */
     public Map<String, Outcome> round() {
-        Observation node = new Observation(root, now, mode, settings, telemetry, this);
+        Observation node =
+                new Observation(root, now, mode, settings, telemetry, this, contained, standing, xidSeverities);
         Map<String, Outcome> outcomes = new TreeMap<>();
         try {
             for (Check check : checks) {
@@ -76,7 +86,18 @@ public final class CheckBench implements ClusterFacts {
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
+        outcomes.forEach((name, outcome) -> {
+            if (!(outcome instanceof Outcome.Unknown)) {
+                standing.put(name, outcome instanceof Outcome.Failed failed ? failed.findings() : List.of());
+            }
+        });
         return outcomes;
+    }
+
+    /** What stands after one more round, also where a check cannot see. */
+    public List<Finding> standing() {
+        round();
+        return standing.values().stream().flatMap(List::stream).toList();
     }
 
     public List<Finding> findings() {
@@ -126,6 +147,32 @@ public final class CheckBench implements ClusterFacts {
         Gpu old = gpus.get(index);
         gpus.set(index, new Gpu(index, old.uuid(), old.pci(), old.model(), presence, readings, List.of(watches)));
         telemetry = new Telemetry(telemetry.state(), telemetry.detail(), telemetry.lasted(), gpus);
+    }
+
+    /** One GPU answers, but some of its readings have no value. */
+    public void silence(int index, Reading... silent) {
+        List<Gpu> gpus = new ArrayList<>(telemetry.gpus());
+        Gpu old = gpus.get(index);
+        Map<Reading, Long> rest = new HashMap<>(old.readings());
+        rest.keySet().removeAll(Set.of(silent));
+        gpus.set(
+                index,
+                new Gpu(index, old.uuid(), old.pci(), old.model(), Presence.UP, rest, List.of(), Set.of(silent)));
+        telemetry = new Telemetry(telemetry.state(), telemetry.detail(), telemetry.lasted(), gpus);
+    }
+
+    /** Runs a round every 10 s for this long, with the source up, and gives every finding of them. */
+    public List<Finding> watch(Duration time, Runnable beforeEachRound) {
+        Duration step = Duration.ofSeconds(10);
+        List<Finding> all = new ArrayList<>();
+        for (long left = time.dividedBy(step); left > 0; left--) {
+            Duration lasted = telemetry.lasted().plus(step);
+            beforeEachRound.run();
+            advance(step);
+            source(Telemetry.State.UP, lasted);
+            all.addAll(findings());
+        }
+        return all;
     }
 
     public void source(Telemetry.State state, Duration lasted) {

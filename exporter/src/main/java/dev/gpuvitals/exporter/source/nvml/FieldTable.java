@@ -62,6 +62,7 @@ final class FieldTable {
             case 163 -> new Recipe.Asked(Query.DEFAULT_POWER_LIMIT, 0, Unit.WHOLE_WATTS);
             case 164 -> new Recipe.Asked(Query.ENFORCED_POWER_LIMIT, 0, Unit.WHOLE_WATTS);
             case 170 -> new Recipe.Asked(Query.FABRIC, 0, Unit.FABRIC_STATUS);
+            case 171 -> new Recipe.Asked(Query.FABRIC, 3, Unit.SAME); // why it failed
             case 173 -> new Recipe.Asked(Query.FABRIC, 2, Unit.SAME); // clique
             case 190 -> asked(Query.PERFORMANCE_STATE);
             case 191 -> asked(Query.FAN_PERCENT);
@@ -94,6 +95,7 @@ final class FieldTable {
             case 446, 447, 448 -> traffic(12 + field - 446);
             case 494, 495, 496 -> traffic(15 + field - 494);
             case 449 -> traffic(ALL_LINKS);
+            case 497, 498, 499 -> batched(163 - (field - 497)); // CRC, recovery, replay; of link 0, as in DCGM
             case 526 -> asked(Query.VGPU_LICENSE);
             case 1001, 1002, 1003 -> share(1 + field - 1001); // engine, SM, occupancy
             case 1004 -> share(5); // tensor
@@ -108,6 +110,8 @@ final class FieldTable {
             case 1017, 1018, 1019, 1020, 1021, 1022, 1023, 1024 -> share(30 + field - 1017); // decoders
             case 1025, 1026, 1027, 1028, 1029, 1030, 1031, 1032 -> share(40 + field - 1025); // JPEG engines
             case 1033, 1034 -> share(50 + field - 1033); // optical flow
+            case 1211, 1212 -> new Recipe.Batched(213 + field - 1211, ALL_LINKS, Unit.SAME); // recoveries: good, failed
+            case 1523 -> batched(230); // recovery action
             default -> field >= 1040 && field <= 1075 ? linkBytes((field - 1040) / 2, field % 2 == 0) : ABSENT;
         };
     }

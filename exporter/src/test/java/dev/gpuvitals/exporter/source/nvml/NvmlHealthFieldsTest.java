@@ -1,0 +1,47 @@
+package dev.gpuvitals.exporter.source.nvml;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuvitals.bindings.nvml.NvmlDouble;
+import dev.gpuvitals.exporter.sample.SampleBatch;
+import dev.gpuvitals.exporter.sample.SourceDownException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The fields that only the health checks ask for. */
+class NvmlHealthFieldsTest {
+    private static NvmlDouble driver;
+
+    @BeforeAll
+    static void build(@TempDir Path folder) {
+        driver = NvmlDouble.build(folder);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1523, 230", "497, 163", "498, 162", "499, 161", "1211, 213", "1212, 214"})
+    void aFieldComesFromItsNvmlCounterpart(int field, int nvmlField) throws SourceDownException {
+        driver.control("field" + nvmlField + " 1 3");
+        try (SamplerRig rig = new SamplerRig(driver.path(), Plans.everyTick(field))) {
+            rig.poll(1);
+
+            assertThat(rig.value(1, field)).isEqualTo(3);
+        }
+    }
+
+    @Test
+    void aRegistrationHasAResultOnceItIsDone() throws SourceDownException {
+        driver.control("fabric 0 5", "fabric 1 4", "fabric 2 2");
+        try (SamplerRig rig = new SamplerRig(driver.path(), Plans.everyTick(171))) {
+            rig.poll(1);
+
+            assertThat(rig.value(0, 171)).isEqualTo(-6);
+            assertThat(rig.value(1, 171)).isEqualTo(-11);
+            assertThat(rig.sink.last(2, 171).kind()).isEqualTo(SampleBatch.UNSUPPORTED);
+            assertThat(rig.value(3, 171)).isZero();
+        }
+    }
+}

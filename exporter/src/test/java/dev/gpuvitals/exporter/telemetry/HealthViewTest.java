@@ -1,0 +1,35 @@
+package dev.gpuvitals.exporter.telemetry;
+
+import static dev.gpuvitals.bindings.field.FieldIds.GPU_TEMP;
+import static dev.gpuvitals.exporter.sample.Samples.gpu;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gpuvitals.bindings.field.FieldIds;
+import dev.gpuvitals.exporter.sample.SampleBatch;
+import dev.gpuvitals.exporter.sample.Samples;
+import dev.gpuvitals.exporter.sample.SourceEvent;
+import dev.gpuvitals.health.check.Telemetry;
+import dev.gpuvitals.health.check.Telemetry.Reading;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class HealthViewTest {
+    @Test
+    void aReadingIsSilentUnlessItIsFreshOrUnsupported() {
+        Bench bench = new Bench(
+                GPU_TEMP, FieldIds.GPU_RECOVERY_ACTION, FieldIds.ROW_REMAP_FAILURE, FieldIds.ECC_DBE_VOL_TOTAL);
+        bench.discover(gpu(0));
+        bench.sample(0, GPU_TEMP, 40);
+        bench.sample(0, FieldIds.GPU_RECOVERY_ACTION, 3);
+        bench.intake.samples(Samples.batch(false, 0, FieldIds.ROW_REMAP_FAILURE, SampleBatch.UNSUPPORTED, 0));
+        bench.intake.samples(Samples.batch(false, 0, FieldIds.ECC_DBE_VOL_TOTAL, SampleBatch.BLANK, 0));
+
+        Telemetry.Gpu seen = HealthView.of(bench.read()).gpus().get(0);
+        assertThat(seen.reading(Reading.RECOVERY_ACTION)).hasValue(3);
+        assertThat(seen.silent())
+                .contains(Reading.ECC_UNCORRECTABLE_VOLATILE, Reading.HEALTH_WATCHES)
+                .doesNotContain(Reading.RECOVERY_ACTION, Reading.ROW_REMAP_FAILED);
+        bench.intake.event(new SourceEvent.Watches(List.of()));
+        assertThat(HealthView.of(bench.read()).gpus().get(0).silent()).doesNotContain(Reading.HEALTH_WATCHES);
+    }
+}

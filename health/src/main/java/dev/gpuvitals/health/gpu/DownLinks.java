@@ -1,0 +1,119 @@
+package dev.gpuvitals.health.gpu;
+
+import dev.gpuvitals.health.check.Observation;
+import dev.gpuvitals.health.check.Observation.Mode;
+import dev.gpuvitals.health.check.Telemetry.Gpu;
+import dev.gpuvitals.health.check.Telemetry.Presence;
+import dev.gpuvitals.health.check.Telemetry.Reading;
+import dev.gpuvitals.health.check.Telemetry.Watch;
+import dev.gpuvitals.health.fabric.internal.FabricMode;
+import dev.gpuvitals.health.fact.HostFacts;
+import dev.gpuvitals.health.model.Finding;
+import dev.gpuvitals.health.model.PciAddress;
+import dev.gpuvitals.health.operator.OperatorState;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * Finds the NVLinks that are down and ought not to be. DCGM complains of every inactive link, so a link counts only if
+ * it was up before, or if the GPU has more links down than another of its model. One check owns each instance.
+ */
+final class DownLinks {
+    private static final Pattern LINK = Pattern.compile("\\blink (\\d{1,3}) is currently down");
+
+    /** Modules on a board that wires their links, where no bridge can be missing. */
+    private static final Pattern ON_A_BOARD = Pattern.compile("SXM|HBM3");
+
+    private static final int UNNUMBERED = -1;
+    private static final long JOINING = 2;
+    private static final long JOINED = 3;
+
+    /** The links of each GPU that have been down at every look. */
+    private final Map<PciAddress, Set<Integer>> neverUp = new HashMap<>();
+
+    private final Map<PciAddress, Map<Integer, Duration>> downSince = new HashMap<>();
+
+    static int numberIn(Watch complaint) {
+        Matcher link = LINK.matcher(complaint.message());
+        return link.find() ? Integer.parseInt(link.group(1)) : UNNUMBERED;
+    }
+
+    static String evidence(int link) {
+        return (link == UNNUMBERED ? "an NVLink" : "NVLink " + link) + " is down, and ought to be up";
+    }
+
+    void forget() {
+        neverUp.clear();
+        downSince.clear();
+    }
+
+    /** Call in every round, also when no link is down. */
+    Set<Integer> faulty(Observation node, Gpu gpu, List<Finding> standing) throws IOException {
+        // While any GPU is in MIG mode DCGM calls no link down, which does not show that they are up.
+        if (node.telemetry().gpus().stream()
+                .anyMatch(any -> any.reading(Reading.MIG_MODE).orElse(0) > 0)) {
+            return Set.of();
+        }
+        Set<Integer> down = down(gpu);
+        Duration now = node.telemetry().lasted();
+        Set<Integer> unused = neverUp.computeIfAbsent(gpu.pci(), first -> new HashSet<>(down));
+        unused.retainAll(down);
+        Map<Integer, Duration> since = downSince.computeIfAbsent(gpu.pci(), first -> new HashMap<>());
+        since.keySet().retainAll(down);
+        down.forEach(link -> since.putIfAbsent(link, now));
+        if (down.isEmpty() || !mayExpectLinks(node, gpu, down)) {
+            return Set.of();
+        }
+        boolean odd = hasMoreDownThanAnother(node, gpu, down)
+                && !node.get(OperatorState.FACT).settling();
+        Set<Integer> faulty = new HashSet<>();
+        since.forEach((link, first) -> {
+            boolean lasted = node.mode() != Mode.CONTINUOUS || now.minus(first).compareTo(WatchRule.LASTING) >= 0;
+            boolean stands =
+                    standing.stream().anyMatch(finding -> finding.evidence().contains(evidence(link)));
+            if (stands || (lasted && (odd || !unused.contains(link)))) {
+                faulty.add(link);
+            }
+        });
+        return faulty;
+    }
+
+    private static boolean mayExpectLinks(Observation node, Gpu gpu, Set<Integer> down) throws IOException {
+        long fabric = gpu.reading(Reading.FABRIC_STATUS).orElse(0);
+        if (fabric == JOINED) {
+            return true;
+        }
+        // A GPU that has yet to join is the fabric manager's business, which trains links only for active partitions.
+        if (fabric == JOINING || node.get(FabricMode.FACT).isPartitioned()) {
+            return false;
+        }
+        // DCGM does not say how many links there are, so a card whose first links are all down may have none up.
+        boolean mayLackBridge = down.size() > 1 && Collections.max(down) == down.size() - 1;
+        return !mayLackBridge
+                || ON_A_BOARD.matcher(gpu.model()).find()
+                || !node.get(HostFacts.PCI).switches().isEmpty();
+    }
+
+    private static boolean hasMoreDownThanAnother(Observation node, Gpu gpu, Set<Integer> down) {
+        return node.telemetry().gpus().stream()
+                .anyMatch(other -> other.presence() == Presence.UP
+                        && other.model().equals(gpu.model())
+                        && down(other).size() < down.size());
+    }
+
+    private static Set<Integer> down(Gpu gpu) {
+        return gpu.watches().stream()
+                .filter(watch -> watch.code().equals("DCGM_FR_NVLINK_DOWN"))
+                .map(DownLinks::numberIn)
+                .collect(Collectors.toSet());
+    }
+}
