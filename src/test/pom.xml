@@ -31,6 +31,11 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-console</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>io.opentelemetry.proto</groupId>
       <artifactId>opentelemetry-proto</artifactId>
       <version>1.11.0-alpha</version>
@@ -64,6 +69,22 @@
           <execution>
             <id>default-test</id>
             <phase>integration-test</phase>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- scripts/node-test starts its tests from this class path, with no second build. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <outputFile>${project.build.directory}/class-path</outputFile>
+              <regenerateFile>true</regenerateFile>
+            </configuration>
           </execution>
         </executions>
       </plugin>
