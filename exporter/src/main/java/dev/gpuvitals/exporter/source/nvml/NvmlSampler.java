@@ -1,5 +1,6 @@
 package dev.gpuvitals.exporter.source.nvml;
 
+import dev.gpuvitals.bindings.field.FieldCatalog;
 import dev.gpuvitals.bindings.nvml.Nvml;
 import dev.gpuvitals.bindings.nvml.NvmlException;
 import dev.gpuvitals.bindings.nvml.Status;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,6 +65,16 @@ public final class NvmlSampler implements Sampler {
     /** Attaches to a library, given by its path or its name. */
     public static NvmlSampler open(String libraryPath, SampleSink sink) throws SourceDownException {
         return open(libraryPath, sink, Moment::steadyMillis);
+    }
+
+    /** The ids of the {@code NVML_FI_*} fields that it can read for a GPU, in order. */
+    public static List<Integer> batchedFields() {
+        return FieldCatalog.all().stream()
+                .map(field -> FieldTable.ofGpu(field.id()))
+                .flatMap(recipe -> recipe instanceof Recipe.Batched batched ? Stream.of(batched.id()) : Stream.empty())
+                .distinct()
+                .sorted()
+                .toList();
     }
 
     static NvmlSampler open(String libraryPath, SampleSink sink, LongSupplier clock) throws SourceDownException {
