@@ -37,7 +37,7 @@ public final class WorkerMain {
         this.pipe = pipe;
     }
 
-    public static void main(String[] arguments) throws IOException, InterruptedException {
+    public static void main(String[] arguments) throws IOException {
         ThisProcess.followParentOnly();
         ThisProcess.forbidCoreFiles();
         Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
@@ -49,7 +49,7 @@ public final class WorkerMain {
                 .run(settings, List.of(arguments).contains(SourceSettings.AVOID_DCGM));
     }
 
-    private void run(SourceSettings settings, boolean avoidDcgm) throws InterruptedException {
+    private void run(SourceSettings settings, boolean avoidDcgm) {
         LibrarySearch libraries = new LibrarySearch(
                 System.getenv().getOrDefault("LD_LIBRARY_PATH", ""), settings.host(), new HostRoot(Path.of("/")));
         Attacher attacher = new Attacher(settings, avoidDcgm, libraries, pipe, watchdog, deadlines);
@@ -65,8 +65,7 @@ public final class WorkerMain {
             loop.stop();
         }
         // The kernel sends the parent-death signal only while this thread lives.
-        Thread.sleep(deadlines.stop().toMillis());
-        ThisProcess.end(0);
+        endWith(() -> Thread.sleep(deadlines.stop().toMillis()));
     }
 
     private void sample(SamplingLoop loop) throws InterruptedException {

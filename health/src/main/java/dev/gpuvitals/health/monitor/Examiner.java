@@ -86,10 +86,10 @@ public record Examiner(HostRoot host, HealthSettings settings, Snapshot journal)
         Telemetry seen = telemetry.get();
         logged.release(health.evidence(seen), boot.start());
         Instant now = mode == Observation.Mode.OFFLINE ? boot.start().wall() : Instant.now();
-        Map<String, Outcome> outcomes = runChecks(setup, setup.observe(now, seen, cluster, logged));
+        Map<String, List<Finding>> standing = boot.adopt(journal).standing();
+        Map<String, Outcome> outcomes = runChecks(setup, setup.observe(now, seen, cluster, logged, standing));
         outcomes.replaceAll(
                 (name, outcome) -> filesCannotSay(name, outcome) ? recorded.getOrDefault(name, outcome) : outcome);
-        Map<String, List<Finding>> standing = boot.adopt(journal).standing();
         Set<String> overTime = setup.running().stream()
                 .filter(Check::judgesOverTime)
                 .map(check -> check.spec().name())

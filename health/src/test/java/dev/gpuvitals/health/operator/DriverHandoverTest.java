@@ -6,6 +6,7 @@ import dev.gpuvitals.health.host.HostRoot;
 import dev.gpuvitals.health.simulated.CheckBench;
 import dev.gpuvitals.health.simulated.SimulatedFiles;
 import dev.gpuvitals.health.simulated.SimulatedHost;
+import dev.gpuvitals.health.simulated.SimulatedOperator;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -124,6 +125,26 @@ class DriverHandoverTest {
         node.host.operator().remove();
         assertThat(after(0)).isPresent();
         assertThat(after(26)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "nvidia-vgpu-manager-daemonset, nvidia-vgpu-manager-ctr",
+        "nvidia-vgpu-manager-ubuntu22.04-7c6d7bd86b, nvidia-driver-ctr",
+        "nvidia-vfio-manager, nvidia-vfio-manager"
+    })
+    void withoutLabelsItGoesByTheOperatorsPods(String daemonSet, String container) {
+        node.host.operator().log(daemonSet, "k8s-driver-manager", 0, Instant.now(), "started");
+        node.host.operator().log(daemonSet, container, 0, Instant.now(), "started");
+        assertThat(after(600)).get().asString().contains("virtual machines");
+        files.remove(SimulatedOperator.podFolder(daemonSet));
+        assertThat(after(0)).isEmpty();
+    }
+
+    @Test
+    void aTenantsPodOfThatNameBlindsNothing() {
+        files.write("/var/log/pods/tenant_nvidia-vfio-manager-x7k2p_1234/k8s-driver-manager/0.log", "");
+        assertThat(after(0)).isEmpty();
     }
 
     private void stopContainer() {

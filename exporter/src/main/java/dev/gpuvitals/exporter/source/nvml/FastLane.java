@@ -12,7 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Reads a plan's fast fields on each whole GPU, as often as the plan asks and the driver can bear. */
+/** Reads a plan's fast fields on each whole GPU, as often as the plan asks and its budget of time in the driver allows. */
 public final class FastLane extends Sidecar {
     private static final long FASTEST_MILLIS = 10;
     private static final long LEAST_PATIENCE_MILLIS = 50;

@@ -9,8 +9,15 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class MemoryUseFuzzTest extends FuzzSuite {
-    private static final String STATUS = "Name:\tjava\nVmRSS:\t 900 kB\nRssAnon:\t  100 kB\nRssFile:\t 780 kB\n"
-            + "RssShmem:\t 20 kB\nVmData:\t 4000 kB\nVmSwap:\t 3 kB\n";
+    private static final String STATUS = """
+            Name:\tjava
+            VmRSS:\t 900 kB
+            RssAnon:\t  100 kB
+            RssFile:\t 780 kB
+            RssShmem:\t 20 kB
+            VmData:\t 4000 kB
+            VmSwap:\t 3 kB
+            """;
 
     @Override
     protected List<FuzzTarget> targets(Path scratch) {
