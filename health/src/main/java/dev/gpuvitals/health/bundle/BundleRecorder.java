@@ -146,14 +146,15 @@ public final class BundleRecorder {
                     new Content(path, content.clone()),
                     (first, later) -> later.bytes().length > first.bytes().length ? later : first);
             if (path.matches("/proc/\\d+/stat")) {
-                keepName(path.replace("/stat", "/comm"));
+                readAgain(path.replace("/stat", "/comm"));
+                readAgain(path.replace("/stat", "/cgroup"));
             }
         }
 
-        /** The scan's reading of it was dropped before the process was wanted. */
-        private void keepName(String comm) {
+        /** Scans of all processes are not recorded, so what they read of one that is wanted is read again. */
+        private void readAgain(String path) {
             try {
-                host.value(comm);
+                host.value(path);
             } catch (IOException ended) {
                 // The bundle then shows it as gone, which it is.
             }

@@ -36,7 +36,7 @@ record GpuPod(String name, Instant started) {
         HostRoot host = node.host();
         Map<String, Instant> byUid = new HashMap<>();
         Map<Cgroup, Boolean> containers = new HashMap<>();
-        ProcessOrigin.forEachInPod(host, node.get(HostFacts.PROCESSES), (pid, uid, cgroup) -> {
+        ProcessOrigin.forEachInPod(host, node.get(HostFacts.PROCESSES), () -> false, (pid, uid, cgroup) -> {
             if (!containers.containsKey(cgroup)) {
                 containers.put(cgroup, mountsDriver(host, pid));
             }

@@ -233,8 +233,8 @@ public final class HostRoot {
         witness.read(path, resolve(path), content.getBytes(UTF_8));
     }
 
-    /** Scans {@code /proc}. */
-    public ProcessTable processes() throws IOException {
+    /** Scans {@code /proc}. Callers take turns, so that only one pays for a first scan. No name can block a read. */
+    public synchronized ProcessTable processes() throws IOException {
         ProcessTable last = processes;
         ProcessTable next = (last == null ? ProcessTable.empty(this) : last).next();
         processes = next;

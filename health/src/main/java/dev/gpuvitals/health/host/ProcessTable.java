@@ -90,14 +90,19 @@ public final class ProcessTable {
 
     ProcessTable next() throws IOException {
         ProcessTable next = new ProcessTable(host, listPids(), scan + 1);
+        // A witness hears only of the two names that show whose processes these are, and not of thousands.
+        HostRoot unwitnessed = new HostRoot(host.root());
         int turns = Math.max(1, (pids.length + REREAD - 1) / REREAD);
         for (int row = 0; row < next.pids.length; row++) {
             int pid = next.pids[row];
             int old = Arrays.binarySearch(pids, pid);
             next.youngUntil[row] = old >= 0 ? youngUntil[old] : scan == 0 ? 0 : scan + YOUNG_FOR_SCANS;
             boolean due = old < 0 || scan < youngUntil[old] || pid % turns == scan % turns;
-            next.comms[row] =
-                    due ? HostProcess.file(host, pid, "comm").stripTrailing().intern() : comms[old];
+            next.comms[row] = due
+                    ? HostProcess.file(pid <= 2 ? host : unwitnessed, pid, "comm")
+                            .stripTrailing()
+                            .intern()
+                    : comms[old];
         }
         return next;
     }

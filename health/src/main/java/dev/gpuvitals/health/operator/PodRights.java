@@ -43,21 +43,22 @@ record PodRights(Set<String> privilegedNamespaces, Set<String> confinedPods) {
         Set<String> privileged = new HashSet<>();
         Set<String> running = new HashSet<>();
         Set<Cgroup> containers = new HashSet<>();
-        ProcessOrigin.forEachInPod(host, host.processes(), (pid, uid, cgroup) -> {
-            String namespace = namespaceOfPod.get(uid);
-            if (namespace == null || privileged.contains(namespace) || !containers.add(cgroup)) {
-                return;
-            }
-            Optional<Boolean> hostPids = new ProcessOrigin(host, pid).sharesPids();
-            boolean hasRight = hostPids.orElse(false) || mountsOperatorFolder(host, pid);
-            if (HostProcess.read(host, pid).isEmpty()) {
-                containers.remove(cgroup);
-            } else if (hasRight) {
-                privileged.add(namespace);
-            } else if (hostPids.isPresent()) {
-                running.add(uid);
-            }
-        });
+        ProcessOrigin.forEachInPod(
+                host, host.processes(), () -> privileged.containsAll(namespaces), (pid, uid, cgroup) -> {
+                    String namespace = namespaceOfPod.get(uid);
+                    if (namespace == null || privileged.contains(namespace) || !containers.add(cgroup)) {
+                        return;
+                    }
+                    Optional<Boolean> hostPids = new ProcessOrigin(host, pid).sharesPids();
+                    boolean hasRight = hostPids.orElse(false) || mountsOperatorFolder(host, pid);
+                    if (HostProcess.read(host, pid).isEmpty()) {
+                        containers.remove(cgroup);
+                    } else if (hasRight) {
+                        privileged.add(namespace);
+                    } else if (hostPids.isPresent()) {
+                        running.add(uid);
+                    }
+                });
 
         Set<String> confined = new HashSet<>();
         for (OperatorPod pod : alike) {

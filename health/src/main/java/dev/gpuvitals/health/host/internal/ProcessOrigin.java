@@ -9,6 +9,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 
 /**
@@ -35,12 +36,17 @@ public final class ProcessOrigin {
         return Cgroup.parse(file(host, pid, "cgroup"), file(host, 1, "cgroup"));
     }
 
-    /** Visits the processes that are in pods. One that ends meanwhile, or is hidden, is passed over. */
-    public static void forEachInPod(HostRoot host, ProcessTable table, PodVisitor visitor) throws IOException {
+    /** Visits the processes that are in pods, until done. One that ends meanwhile, or is hidden, is passed over. */
+    public static void forEachInPod(HostRoot host, ProcessTable table, BooleanSupplier done, PodVisitor visitor)
+            throws IOException {
         String ofInit = file(host, 1, "cgroup");
+        HostRoot unwitnessed = new HostRoot(host.root());
         for (int pid : table.pids()) {
+            if (done.getAsBoolean()) {
+                return;
+            }
             try {
-                Cgroup cgroup = Cgroup.parse(file(host, pid, "cgroup"), ofInit);
+                Cgroup cgroup = Cgroup.parse(file(unwitnessed, pid, "cgroup"), ofInit);
                 Optional<String> pod = cgroup.pod();
                 if (pod.isPresent()) {
                     visitor.visit(pid, pod.get(), cgroup);
