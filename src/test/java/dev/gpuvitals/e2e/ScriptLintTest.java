@@ -1,24 +1,16 @@
 package dev.gpuvitals.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.gpuvitals.health.testing.ChildProcess;
 import dev.gpuvitals.health.testing.TestServers;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Lints every shell script and JavaScript file that Git does not ignore, so that a new one needs no listing. */
 class ScriptLintTest {
     private static final Path ESLINT = Path.of("src/test/eslint");
-
-    @BeforeEach
-    void requireAClone() {
-        assumeTrue(Files.exists(TestServers.checkout().resolve(".git")) || "true".equals(System.getenv("CI")));
-    }
 
     @Test
     void shellScriptsPassShellCheck() {
@@ -46,7 +38,7 @@ class ScriptLintTest {
     }
 
     private static List<String> filesWith(String pattern, String... paths) {
-        return run("git", "grep", "--untracked", "--files-with-matches", "-E", pattern, "--", List.of(paths))
+        return run("git", "grep", "--no-index", "--exclude-standard", "-l", "-E", pattern, "--", List.of(paths))
                 .lines()
                 .toList();
     }

@@ -12,8 +12,8 @@ abstract class PackagedNode {
 
     @BeforeEach
     void installThePackage() {
-        node.run(
-                "dpkg --install /opt/gpus/apt/dcgm.deb $(ls -t /checkout/exporter/target/gpu-vitals_*.deb | sed -n 1p)");
+        node.run("dpkg --install /opt/gpus/apt/dcgm.deb");
+        node.run("dpkg --install $(ls -t /checkout/exporter/target/gpu-vitals_*.deb | sed -n 1p)");
         agent.awaitHealthy();
     }
 

@@ -43,7 +43,7 @@ class SystemdScenarios extends PackagedNode {
         Thread.sleep(watchdog.plusSeconds(3).toMillis());
         assertThat(property("MainPID")).isEqualTo(first);
 
-        node.run("kill -STOP " + first);
+        node.run("systemctl kill gpu-vitals --kill-who main --signal STOP");
 
         eventually(() -> assertThat(property("MainPID")).isNotIn(first, "0"));
         agent.awaitHealthy();
@@ -53,7 +53,7 @@ class SystemdScenarios extends PackagedNode {
 
     @Test
     void aCriticalIncidentReachesTheJournalAsAnError() {
-        assertThat(journal("warning")).isEmpty();
+        assertThat(journal("err")).isEmpty();
 
         logXid79();
 

@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.gpuvitals.health.testing.ChildProcess;
 import dev.gpuvitals.health.testing.TestServers;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -46,10 +45,11 @@ final class TestNode {
     }
 
     JsonNode json(String script) {
+        String printed = run(script);
         try {
-            return JSON.readTree(run(script));
+            return JSON.readTree(printed);
         } catch (IOException e) {
-            throw new UncheckedIOException(e);
+            throw new AssertionError(script + "\nprinted no JSON:\n" + printed, e);
         }
     }
 
