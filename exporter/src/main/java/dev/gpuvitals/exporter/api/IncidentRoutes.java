@@ -51,8 +51,8 @@ public final class IncidentRoutes {
         if (csv && !request.trusted()) {
             return JsonReply.error(403, "recordings are for loopback and authenticated clients; see --expose-evidence");
         }
-        if (!request.trusted()) {
-            return JsonReply.of(200, members(incident.get(), Optional.empty(), false));
+        if (!request.trusted() || !recordings.has(id)) {
+            return withoutRecording(incident.get(), csv, request.trusted());
         }
         if (!awaitTurn()) {
             return JsonReply.error(503, "another recording is being sent").withHeader("Retry-After", "5");
@@ -61,9 +61,7 @@ public final class IncidentRoutes {
         try {
             Optional<Recording> recording = recordings.load(id);
             if (recording.isEmpty()) {
-                return csv
-                        ? JsonReply.error(404, "this incident has no recording")
-                        : JsonReply.of(200, members(incident.get(), recording, true));
+                return withoutRecording(incident.get(), csv, true);
             }
             sending = true;
             return csv
@@ -76,6 +74,12 @@ public final class IncidentRoutes {
                 turn.release();
             }
         }
+    }
+
+    private static Reply withoutRecording(Incident incident, boolean csv, boolean trusted) {
+        return csv
+                ? JsonReply.error(404, "this incident has no recording")
+                : JsonReply.of(200, members(incident, Optional.empty(), trusted));
     }
 
     private boolean awaitTurn() {

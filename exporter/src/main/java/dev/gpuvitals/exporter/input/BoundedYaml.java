@@ -3,7 +3,9 @@ package dev.gpuvitals.exporter.input;
 import dev.gpuvitals.exporter.cli.UsageException;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.events.AliasEvent;
+import org.yaml.snakeyaml.events.CollectionStartEvent;
 import org.yaml.snakeyaml.events.Event;
 import org.yaml.snakeyaml.events.NodeEvent;
 import org.yaml.snakeyaml.events.ScalarEvent;
@@ -14,7 +16,7 @@ final class BoundedYaml implements Parser {
     /** Room for the longest counters list, at seven for each row. */
     static final int MAX_VALUES = 50_000;
 
-    /** Each alias of a text counts as a copy of it. */
+    /** Each alias of a text counts as a copy of it, and each tag with the prefix that %TAG gives it. */
     private static final int MAX_CHARACTERS = 2 * TextFile.MAX_BYTES;
 
     private final String file;
@@ -44,6 +46,9 @@ final class BoundedYaml implements Parser {
         if (event instanceof ScalarEvent scalar) {
             characters += scalar.getValue().length();
             anchoredLengths.put(scalar.getAnchor(), scalar.getValue().length());
+            characters += lengthOf(scalar.getTag());
+        } else if (event instanceof CollectionStartEvent collection) {
+            characters += lengthOf(collection.getTag());
         } else if (event instanceof AliasEvent alias) {
             characters += anchoredLengths.getOrDefault(alias.getAnchor(), 0);
         }
@@ -54,6 +59,10 @@ final class BoundedYaml implements Parser {
             throw refusal(event, "2 MiB of text, aliases included");
         }
         return event;
+    }
+
+    private static int lengthOf(@Nullable String tag) {
+        return tag == null ? 0 : tag.length();
     }
 
     private UsageException refusal(Event event, String limit) {

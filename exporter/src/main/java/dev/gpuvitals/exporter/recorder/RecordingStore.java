@@ -48,6 +48,14 @@ public final class RecordingStore {
         folder = Optional.of(stateDir.resolve("recordings"));
     }
 
+    /** Whether {@link #load} would find something, which is cheaper to learn. */
+    public synchronized boolean has(String id) {
+        return unwritten.containsKey(id)
+                || (folder.isPresent()
+                        && ID.matcher(id).matches()
+                        && Files.exists(folder.get().resolve(id + SUFFIX)));
+    }
+
     /** Empty if the incident has no recording, or no longer has. */
     public synchronized Optional<Recording> load(String id) throws IOException {
         byte[] kept = unwritten.get(id);

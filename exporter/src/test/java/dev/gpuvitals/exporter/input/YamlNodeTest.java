@@ -64,6 +64,8 @@ class YamlNodeTest {
                 .hasMessageEndingWith(":50000: more than the limit of 50000 keys and values");
         assertThatThrownBy(() -> parse("- &long " + "a".repeat(100_000) + "\n" + "- *long\n".repeat(1000)))
                 .hasMessageContaining(":21: more than the limit of 2 MiB");
+        assertThatThrownBy(() -> parse("%TAG ! tag:" + "x".repeat(20_000) + "\n---\n[" + "!a b,".repeat(10_000) + "c]"))
+                .hasMessageContaining(":3: more than the limit of 2 MiB");
     }
 
     @Property(seed = "2", tries = 500)

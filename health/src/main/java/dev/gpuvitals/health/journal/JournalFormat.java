@@ -31,6 +31,9 @@ public final class JournalFormat {
     /** Raised only for a change that an older release would misread; it skips names and types that it does not know. */
     static final int VERSION = 1;
 
+    /** More than a whole journal has. Millions of lines of rubbish would hold up the start for minutes. */
+    private static final int MAX_DAMAGED_LINES = 10_000;
+
     private static final int MAX_EVIDENCE = 24;
     private static final int MAX_EVIDENCE_CHARS = 1200;
 
@@ -73,7 +76,7 @@ public final class JournalFormat {
         Parts parts = new Parts();
         String damage = null;
         int from = 0;
-        for (int number = 1; from < bytes.length; number++) {
+        for (int number = 1, damaged = 0; from < bytes.length && damaged < MAX_DAMAGED_LINES; number++) {
             int to = from;
             while (to < bytes.length && bytes[to] != '\n') {
                 to++;
@@ -86,6 +89,7 @@ public final class JournalFormat {
                 parts.add(line);
             } catch (IOException | IllegalArgumentException | DateTimeException unreadable) {
                 damage = requireNonNullElse(damage, "line " + number + " is damaged");
+                damaged++;
             }
             from = to + 1;
         }

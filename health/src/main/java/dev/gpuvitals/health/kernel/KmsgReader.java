@@ -192,6 +192,10 @@ public final class KmsgReader implements AutoCloseable {
 
     private void deliver(byte[] bytes, int count) throws InterruptedException {
         List<KmsgEntry> decoded = decoder.decode(bytes, count, status.state() == State.FOLLOWING);
+        if (lost == 0 && decoder.lost() > 0 && status.state() == State.FOLLOWING) {
+            LOG.warn("The kernel overwrote records before they were read; a larger log_buf_len prevents that");
+        }
+        lost = decoder.lost();
         // One read holds far fewer entries than the queue, so a full queue has always been announced.
         for (KmsgEntry entry : decoded) {
             entries.put(entry);
@@ -199,10 +203,6 @@ public final class KmsgReader implements AutoCloseable {
         if (!decoded.isEmpty()) {
             wake.run();
         }
-        if (lost == 0 && decoder.lost() > 0 && status.state() == State.FOLLOWING) {
-            LOG.warn("The kernel overwrote records before they were read; a larger log_buf_len prevents that");
-        }
-        lost = decoder.lost();
     }
 
     private void report(Status now) {

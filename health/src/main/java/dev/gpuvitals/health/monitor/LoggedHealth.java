@@ -1,7 +1,5 @@
 package dev.gpuvitals.health.monitor;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.gpuvitals.health.journal.Snapshot;
 import dev.gpuvitals.health.kernel.FaultLedger;
 import dev.gpuvitals.health.kernel.KernelEvent;
@@ -18,6 +16,9 @@ import java.util.function.Consumer;
 final class LoggedHealth {
     /** A fault logged this long before anyone looked may have been cured. */
     private static final Duration OLD = Duration.ofHours(1);
+
+    /** How much later than the log the source may date an Xid, across a restart of the agent. */
+    private static final Duration SOURCE_DELAY = Duration.ofMinutes(15);
 
     private final FaultLedger ledger;
     private final XidPairing pairing;
@@ -54,29 +55,35 @@ final class LoggedHealth {
         Moment at = entry.live() ? now : now.backTo(entry.source().micros());
         KernelEvent event = entry.event();
         cursor = new KmsgCursor(entry.source().sequence(), entry.source().micros());
-        boolean textCameLate = event.kind() == KernelEvent.Kind.XID
-                && event.pci() != null
-                && !count(true, event.pci(), event.code(), at)
-                && FaultLedger.needsText(event.code());
-        if (textCameLate) {
-            ledger.withdraw(KernelEvent.xid(requireNonNull(event.pci()), event.code()));
+        PciAddress gpu = event.pci();
+        boolean textCameLate = false;
+        if (event.kind() == KernelEvent.Kind.XID && gpu != null) {
+            if (!pairing.isTwinFromLog(gpu, event.code(), at, now)) {
+                count(gpu, event.code(), at);
+            } else if (FaultLedger.needsText(event.code())) {
+                ledger.withdraw(KernelEvent.xid(gpu, event.code()));
+                textCameLate = true;
+            }
         }
         return ledger.record(event, at, isOld(at)) || textCameLate;
     }
 
     /** Takes an Xid from the telemetry source, and tells whether it was more than a repeat. */
-    boolean record(SourceXids.Reported xid) {
+    boolean record(SourceXids.Reported xid, Moment now) {
         if (wasTakenBeforeTheStart(xid)) {
             return false;
         }
         lastXid = xid.stamp().isAfter(lastXid) ? xid.stamp() : lastXid;
-        return count(false, xid.gpu(), xid.code(), xid.at())
-                && ledger.record(KernelEvent.xid(xid.gpu(), xid.code()), xid.at(), isOld(xid.at()));
+        if (pairing.isTwinFromSource(xid.gpu(), xid.code(), xid.at(), now)) {
+            return false;
+        }
+        count(xid.gpu(), xid.code(), xid.at());
+        return ledger.record(KernelEvent.xid(xid.gpu(), xid.code()), xid.at(), isOld(xid.at()));
     }
 
     /** Says that the log cannot be read, or has lost records. */
-    void logHasGap() {
-        pairing.logHasGap();
+    void logHasGap(Moment now) {
+        pairing.logHasGap(now);
     }
 
     /** Releases what has aged out or is proven cured, and tells whether anything was. */
@@ -102,20 +109,18 @@ final class LoggedHealth {
         if (xid.at().micros() >= start.micros()) {
             return xid.stamp().isAfter(xid.at().wall()) && !xid.stamp().isAfter(historyTaken);
         }
-        return xid.at().micros() < 0 || xid.stamp().isBefore(historyTaken.plus(XidPairing.WINDOW));
+        // The last run may have ended between a record and its twin. If this is a new Xid, the log has it too.
+        Duration margin = pairing.hasSeenGap() ? XidPairing.WINDOW : SOURCE_DELAY;
+        return xid.at().micros() < 0 || xid.stamp().isBefore(historyTaken.plus(margin));
     }
 
     private boolean isOld(Moment at) {
         return firstRun.since(at).compareTo(OLD) > 0;
     }
 
-    private boolean count(boolean fromLog, PciAddress gpu, int code, Moment at) {
-        if (pairing.isTwin(fromLog, gpu, code, at)) {
-            return false;
-        }
+    private void count(PciAddress gpu, int code, Moment at) {
         lastXid = at.wall().isAfter(lastXid) ? at.wall() : lastXid;
         sightings.accept(
                 new XidSighting(gpu, code, XidCatalog.classOf(code), at.wall(), at.micros() >= start.micros()));
-        return true;
     }
 }

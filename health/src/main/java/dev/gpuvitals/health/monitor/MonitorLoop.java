@@ -174,21 +174,22 @@ final class MonitorLoop implements AutoCloseable {
     /** Tells whether the log's findings changed. */
     private boolean readLog(Moment now) {
         KmsgReader.Status status = reader.status();
+        boolean catchingUp = setup.isOn(KernelLogCheck.NAME) && status.state() == KmsgReader.State.CATCHING_UP;
+        List<KmsgEntry> entries = reader.drain();
+        if (reader.lost() != lostRecords || (!catchingUp && status.state() != KmsgReader.State.FOLLOWING)) {
+            lostRecords = reader.lost();
+            logged.logHasGap(now);
+        }
         boolean changed = false;
-        for (KmsgEntry entry : reader.drain()) {
+        for (KmsgEntry entry : entries) {
             changed |= logged.record(entry, now);
             sawLiveRecord |= entry.live();
             repeats = true;
         }
-        boolean catchingUp = setup.isOn(KernelLogCheck.NAME) && status.state() == KmsgReader.State.CATCHING_UP;
-        if (reader.lost() != lostRecords || (!catchingUp && status.state() != KmsgReader.State.FOLLOWING)) {
-            lostRecords = reader.lost();
-            logged.logHasGap();
-        }
         boolean patient = !sawLiveRecord && !hasRunFor(BACKLOG_WAIT, now);
         if (!catchingUp || !patient) {
             for (SourceXids.Reported xid : sourceXids.take(now)) {
-                changed |= logged.record(xid);
+                changed |= logged.record(xid, now);
                 repeats = true;
             }
         }

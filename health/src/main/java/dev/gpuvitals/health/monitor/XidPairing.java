@@ -9,11 +9,12 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Pairs the kernel log's report of an Xid with the telemetry source's, so that it counts once. Their times can be far
  * apart: DCGM takes one event a second from the driver and dates it then, a remote engine has its own clock, and either
- * route can stall. So while the log is complete, reports of one GPU and code pair in their order, whatever their times.
+ * route can stall. So while the log is complete, reports of one GPU and code pair in their order.
  * One thread owns it.
  */
 final class XidPairing {
@@ -22,10 +23,15 @@ final class XidPairing {
 
     private static final long WINDOW_MICROS = TimeUnit.MICROSECONDS.convert(WINDOW);
 
+    /**
+     * How late the log's record may come. The kernel logs first, so it is late only while its reader is behind. A report
+     * that waited for good would take the record of the next Xid, and leave that one's own report alone.
+     */
+    private static final Duration LOG_DELAY = Duration.ofMinutes(2);
+
     /** Runs span a second, so that the window holds for all of their reports. */
     private static final long RUN_MICROS = 1_000_000;
 
-    private static final long NO_STRETCH = -1;
     private static final int MAX_KINDS = 256;
     private static final int MAX_RUNS_OF_A_KIND = 64;
 
@@ -37,32 +43,50 @@ final class XidPairing {
     /** Counts the stretches of the log that have no gap. */
     private long stretch;
 
+    private @Nullable Moment lastGap;
+
     XidPairing(Moment start) {
         this.start = start;
     }
 
-    /** Says that the log may have missed records, so that a report may be of an Xid which the other route never gave. */
-    void logHasGap() {
+    /** Says that the log may have missed records, so that the source may report an Xid which the log never gives. */
+    void logHasGap(Moment now) {
         stretch++;
+        lastGap = now;
     }
 
-    /** Notes a report, and tells whether the other route has given it already. */
-    boolean isTwin(boolean fromLog, PciAddress gpu, int code, Moment at) {
-        Deque<Run> others = unpaired.get(new Kind(!fromLog, gpu, code));
-        if (others != null && takeOne(others, at.micros())) {
+    boolean hasSeenGap() {
+        return lastGap != null;
+    }
+
+    /** Notes a record of the log, and tells whether the source has given it already. */
+    boolean isTwinFromLog(PciAddress gpu, int code, Moment at, Moment now) {
+        return isTwin(new Kind(true, gpu, code), new Run(at.micros(), stretch, Long.MAX_VALUE), now);
+    }
+
+    /** Notes a report of the source, and tells whether the log has given it already. */
+    boolean isTwinFromSource(PciAddress gpu, int code, Moment at, Moment now) {
+        // It may be of a record that the kernel overwrote, before the start or in a gap.
+        boolean mayHaveNoRecord = at.micros() < start.micros()
+                || (lastGap != null && now.since(lastGap).compareTo(LOG_DELAY) < 0);
+        long until = mayHaveNoRecord ? Long.MIN_VALUE : now.plus(LOG_DELAY).micros();
+        return isTwin(new Kind(false, gpu, code), new Run(at.micros(), stretch, until), now);
+    }
+
+    private boolean isTwin(Kind kind, Run report, Moment now) {
+        Deque<Run> others = unpaired.get(new Kind(!kind.fromLog(), kind.gpu(), kind.code()));
+        if (others != null && takeOne(others, report.began, now)) {
             return true;
         }
-        Deque<Run> own = unpaired.computeIfAbsent(new Kind(fromLog, gpu, code), absent -> new ArrayDeque<>());
+        Deque<Run> own = unpaired.computeIfAbsent(kind, absent -> new ArrayDeque<>());
         Run last = own.peekLast();
-        // The source's history can reach further back than the log, which the kernel overwrites.
-        long within = !fromLog && at.micros() < start.micros() ? NO_STRETCH : stretch;
-        if (last == null || last.stretch != within || Math.abs(at.micros() - last.began) >= RUN_MICROS) {
-            own.add(new Run(at.micros(), within));
+        if (last == null || last.stretch != stretch || Math.abs(report.began - last.began) >= RUN_MICROS) {
+            own.add(report);
         }
         own.getLast().count++;
         if (own.size() > MAX_RUNS_OF_A_KIND) {
             Run oldest = own.remove();
-            own.getFirst().count += oldest.stretch == own.getFirst().stretch ? oldest.count : 0;
+            own.getFirst().count += pairsInOrder(oldest, now) ? oldest.count : 0;
         }
         if (unpaired.size() > MAX_KINDS) {
             unpaired.remove(unpaired.keySet().iterator().next());
@@ -70,10 +94,10 @@ final class XidPairing {
         return false;
     }
 
-    private boolean takeOne(Deque<Run> waiting, long micros) {
+    private boolean takeOne(Deque<Run> waiting, long micros, Moment now) {
         for (Iterator<Run> runs = waiting.iterator(); runs.hasNext(); ) {
             Run run = runs.next();
-            if (run.stretch == stretch || Math.abs(micros - run.began) <= WINDOW_MICROS) {
+            if (pairsInOrder(run, now) || Math.abs(micros - run.began) <= WINDOW_MICROS) {
                 if (--run.count == 0) {
                     runs.remove();
                 }
@@ -83,16 +107,22 @@ final class XidPairing {
         return false;
     }
 
+    private boolean pairsInOrder(Run run, Moment now) {
+        return run.stretch == stretch && now.micros() <= run.inOrderUntil;
+    }
+
     private record Kind(boolean fromLog, PciAddress gpu, int code) {}
 
     private static final class Run {
         final long began;
         final long stretch;
+        final long inOrderUntil;
         long count;
 
-        Run(long began, long stretch) {
+        Run(long began, long stretch, long inOrderUntil) {
             this.began = began;
             this.stretch = stretch;
+            this.inOrderUntil = inOrderUntil;
         }
     }
 }

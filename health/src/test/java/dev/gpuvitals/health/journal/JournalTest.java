@@ -16,6 +16,7 @@ import dev.gpuvitals.health.model.Severity;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -195,6 +196,18 @@ class JournalTest {
                 .hasSize(IncidentBook.MAX_CLOSED)
                 .extracting(Incident::id)
                 .contains(id);
+    }
+
+    @Test
+    void aFileOfRubbishIsNotReadToItsEnd() throws IOException {
+        String whole = new String(JournalFormat.encode(SNAPSHOT), StandardCharsets.UTF_8);
+
+        assertThat(decode("a\n".repeat(100) + whole).snapshot().faults()).isEqualTo(SNAPSHOT.faults());
+        assertThat(decode("a\n".repeat(100_000) + whole).snapshot().faults()).isEmpty();
+    }
+
+    private static JournalFormat.Decoded decode(String text) {
+        return JournalFormat.decode(text.getBytes(StandardCharsets.UTF_8));
     }
 
     private void save(Snapshot snapshot) {

@@ -50,7 +50,7 @@ class XidRoutesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(longs = {3, 11, 900})
+    @ValueSource(longs = {3, 11, 100})
     void aLateRecordTakesBackWhatTheCodeAloneRaised(long delay) {
         source(74, now.wall());
         assertThat(severities()).containsExactly(Severity.CRITICAL);
@@ -105,7 +105,7 @@ class XidRoutesTest {
     void afterAGapInTheLogTheSourceIsBelieved() {
         log(74, HARMLESS_74);
         pass(600);
-        logged.logHasGap();
+        logged.logHasGap(now);
         source(74, now.wall());
 
         assertThat(severities()).contains(Severity.CRITICAL);
@@ -127,14 +127,48 @@ class XidRoutesTest {
         log(74, HARMLESS_74);
         source(74, stamp);
         pass(downtime);
-        logged = start(new Snapshot(
-                logged.boot(), logged.cursor(), Set.of(), logged.ledger().faults(), Map.of(), List.of()));
+        restart();
         source(74, stamp);
         assertThat(severities()).containsExactly(Severity.INFO);
 
         pass(1);
         source(79, now.wall().plusSeconds(45));
         assertThat(severities()).contains(Severity.CRITICAL);
+    }
+
+    @Test
+    void aRestartBetweenARecordAndItsLateTwinRaisesNothing() {
+        log(74, HARMLESS_74);
+        pass(30);
+        Instant stamp = now.wall();
+        pass(30);
+        restart();
+        source(74, stamp);
+
+        assertThat(severities()).containsExactly(Severity.INFO);
+        assertThat(sightings).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, 30", "true, 7200", "false, 7200"})
+    void aReportThatNeverHadARecordTakesNoneOfALaterXid(boolean afterAGap, long later) {
+        if (afterAGap) {
+            logged.logHasGap(now);
+        }
+        source(74, now.wall());
+        pass(later);
+        log(74, HARMLESS_74);
+        assertThat(severities()).contains(Severity.CRITICAL);
+
+        logged.ledger().releaseFindings(fault -> true, "repaired");
+        source(74, now.wall());
+        assertThat(severities()).isEmpty();
+        assertThat(sightings).hasSize(2);
+    }
+
+    private void restart() {
+        logged = start(new Snapshot(
+                logged.boot(), logged.cursor(), Set.of(), logged.ledger().faults(), Map.of(), List.of()));
     }
 
     private LoggedHealth start(Snapshot saved) {
@@ -159,7 +193,7 @@ class XidRoutesTest {
     private void source(int code, Instant stamp) {
         SourceXids waiting = new SourceXids();
         waiting.add(VICTIM, code, stamp, now);
-        waiting.take(now.plus(Duration.ofMinutes(1))).forEach(logged::record);
+        waiting.take(now.plus(Duration.ofMinutes(1))).forEach(xid -> logged.record(xid, now));
     }
 
     private List<Severity> severities() {
