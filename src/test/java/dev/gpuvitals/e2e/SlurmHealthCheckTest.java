@@ -164,6 +164,24 @@ class SlurmHealthCheckTest {
     }
 
     @Test
+    void aSlurmOutsideTheUsualPlacesIsFoundThroughTheSettings() throws IOException {
+        Path elsewhere = Files.createDirectory(folder.resolve("slurm"));
+        Files.move(folder.resolve("scontrol"), elsewhere.resolve("real"));
+        Installation.standIn(elsewhere.resolve("scontrol"), "[ \"$SLURM_CONF\" = /opt/slurm.conf ] && real \"$@\"");
+        Files.writeString(folder.resolve("settings"), "PATH=\"" + elsewhere + "\"\nSLURM_CONF=/opt/slurm.conf\n");
+
+        Files.writeString(folder.resolve("agent"), SICK + "\n");
+        slurmShows("ALLOCATED", null);
+        assertThat(run("gpu-17", "prolog").exitCode()).isOne();
+        assertThat(folder.resolve("updates")).content().contains("State=DRAIN");
+
+        Files.delete(folder.resolve("agent"));
+        doctorSays(0, "HEALTHY: no fault was found.");
+        slurmShows("IDLE+DRAIN", "gpu-vitals: GpuXidError");
+        assertThat(check("gpu-17")).contains("State=UNDRAIN");
+    }
+
+    @Test
     void textStaysText() throws IOException {
         doctorSays(2, "UNHEALTHY: A$(touch ran)\" State=DOWN `touch ran`, B. Take\nHEALTHY: evidence");
         Files.writeString(folder.resolve("settings"), "GPU_VITALS_NODE_NAME=$(touch ran) touch ran\ntouch ran\n");

@@ -3,6 +3,7 @@ package dev.gpuvitals.exporter.agent;
 import dev.gpuvitals.exporter.report.ExplainCommand;
 import dev.gpuvitals.health.model.CheckSummary;
 import dev.gpuvitals.health.model.Report;
+import dev.gpuvitals.health.model.Verdict;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -25,6 +26,9 @@ import org.slf4j.LoggerFactory;
 final class ReportFile implements Consumer<Report>, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ReportFile.class);
     private static final Duration ROUND = Duration.ofSeconds(10);
+
+    /** A systemd path unit is deaf while its service runs, so a fault is written again after these many seconds. */
+    private static final List<Integer> REPEATS = List.of(1, 10);
 
     private final Path file;
     private final Supplier<Report> reports;
@@ -53,6 +57,7 @@ final class ReportFile implements Consumer<Report>, AutoCloseable {
 
     /** Returns at once, so that a slow disk never holds up the health monitor. */
     @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // A failure is logged.
     public void accept(Report report) {
         List<?> latest = List.of(
                 report.status(),
@@ -62,6 +67,9 @@ final class ReportFile implements Consumer<Report>, AutoCloseable {
         if (!latest.equals(news) && !writer.isShutdown()) {
             news = latest;
             writer.execute(() -> write(reports.get()));
+            if (report.status() == Verdict.UNHEALTHY) {
+                REPEATS.forEach(seconds -> writer.schedule(this::repeat, seconds, TimeUnit.SECONDS));
+            }
         }
     }
 
@@ -79,7 +87,19 @@ final class ReportFile implements Consumer<Report>, AutoCloseable {
                 .filter(check -> check.result() == CheckSummary.Result.UNKNOWN)
                 .toList();
         String text = ExplainCommand.text(new Report(report.status(), report.conditions(), report.findings(), blind));
-        if (closed || (text.equals(written) && Files.exists(file))) {
+        if (!text.equals(written) || !Files.exists(file)) {
+            store(text);
+        }
+    }
+
+    private synchronized void repeat() {
+        if (!failing) {
+            store(written);
+        }
+    }
+
+    private void store(String text) {
+        if (closed) {
             return;
         }
         try {

@@ -1,6 +1,7 @@
 package dev.gpuvitals.exporter.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.gpuvitals.health.diagnosis.Diagnosis;
 import dev.gpuvitals.health.model.CheckSummary;
@@ -13,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -52,6 +54,16 @@ class ReportFileTest {
 
         kept.write(latest.get());
         assertThat(file).content().contains("silent for 22 s");
+    }
+
+    @Test
+    void aFaultIsWrittenAgainForAWatcherThatWasBusy() throws Exception {
+        announce(sick("gone"));
+        Files.setLastModifiedTime(file, FileTime.fromMillis(0));
+
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> Files.getLastModifiedTime(file).toMillis() > 0);
+        assertThat(file).content().startsWith("UNHEALTHY: GpuMissing.");
     }
 
     @Test
