@@ -71,6 +71,19 @@ class ExitCodeTest {
                 .endsWith("exit 3\n");
     }
 
+    /** The reader leaves once more of the log has been taken than a pipe holds. */
+    @Test
+    void aTextReportThatNobodyWaitsForEndsTheReadingToo() {
+        String script = """
+                mkfifo begun
+                { yes | head -c 1000000; echo >begun; yes; } | { gpu-vitals explain -; echo "exit $?" >&2; } | cat begun
+                """;
+
+        assertThat(shell(script).output())
+                .contains("cannot write to standard output")
+                .endsWith("exit 3\n");
+    }
+
     @Test
     void aReaderOfTheFirstLineStillGetsTheVerdictsCode() {
         assertThat(shell("{ gpu-vitals explain log; echo \"exit $?\" >&2; } | head -n 1")

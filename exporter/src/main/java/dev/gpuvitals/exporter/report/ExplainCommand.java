@@ -71,8 +71,12 @@ public final class ExplainCommand implements Callable<Integer> {
         return text.toString();
     }
 
-    private Report writeText(Terminal terminal) {
-        LogExplanation log = read(event -> {}, () -> {});
+    private Report writeText(Terminal terminal) throws IOException {
+        LogExplanation log;
+        // Nothing is written before the log ends, so no failed write would tell that the reader has gone.
+        try (OutputPipe pipe = new OutputPipe()) {
+            log = read(event -> {}, () -> stopIf(pipe.isBroken()));
+        }
         Report report = report(log);
         ReportText.write(terminal, report);
         if (!log.released().isEmpty()) {
@@ -98,9 +102,7 @@ public final class ExplainCommand implements Callable<Integer> {
         json.writeArrayFieldStart("events");
         LogExplanation log = read(event -> write(json, event), () -> {
             json.flush();
-            if (out.checkError()) {
-                throw new IOException("the output is closed");
-            }
+            stopIf(out.checkError());
         });
         json.writeEndArray();
         Report report = report(log);
@@ -118,6 +120,12 @@ public final class ExplainCommand implements Callable<Integer> {
         json.writeEndArray();
         Output.endJson(json);
         return report;
+    }
+
+    private static void stopIf(boolean outputClosed) throws IOException {
+        if (outputClosed) {
+            throw new IOException("the output is closed");
+        }
     }
 
     private static void write(JsonGenerator json, KernelEvent event) {
