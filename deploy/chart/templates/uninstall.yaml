@@ -53,8 +53,28 @@ items:
             {{- toYaml . | nindent 12 }}
           {{- end }}
           nodeSelector: {kubernetes.io/os: linux}
+          {{- with .Values.nodeSelector }}
+          # Its tolerations also admit virtual nodes and other architectures. The image is known to run where the agents did.
+          affinity:
+            nodeAffinity:
+              preferredDuringSchedulingIgnoredDuringExecution:
+                - weight: 100
+                  preference:
+                    matchExpressions:
+                      {{- range $key, $value := . }}
+                      - {key: {{ quote $key }}, operator: In, values: [{{ quote $value }}]}
+                      {{- end }}
+          {{- end }}
           tolerations:
             - {operator: Exists, effect: NoSchedule}
+            - {key: nvidia.com/gpu, operator: Exists}
+            - {key: node-role.kubernetes.io/control-plane, operator: Exists}
+            - {key: CriticalAddonsOnly, operator: Exists}
+            {{- range .Values.tolerations }}
+            {{- if and .key (not (hasPrefix "node.kubernetes.io/" (toString .key))) }}
+            - {{ toJson . }}
+            {{- end }}
+            {{- end }}
             # These match no taint. They keep the API server from adding its own, which would let it land on a dead node.
             - {key: node.kubernetes.io/not-ready, value: never, effect: NoExecute}
             - {key: node.kubernetes.io/unreachable, value: never, effect: NoExecute}

@@ -7,11 +7,13 @@ import static org.awaitility.Awaitility.await;
 import dev.gpuvitals.health.testing.ChildProcess;
 import dev.gpuvitals.health.testing.KubeCluster;
 import io.fabric8.kubernetes.api.model.NodeCondition;
+import io.fabric8.kubernetes.api.model.NodeSelectorRequirement;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.Toleration;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.fabric8.kubernetes.client.dsl.Resource;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -67,7 +69,12 @@ class UninstallTest {
 
     @Test
     void aJobThatStartsAfterHelmGaveUpStillHasItsRights() {
-        Release release = Release.install(cluster);
+        Release release = Release.install(
+                cluster,
+                "--set=nodeSelector.pool=gpu",
+                "--set=tolerations[0].operator=Exists",
+                "--set=tolerations[1].operator=Exists,tolerations[1].key=dedicated,tolerations[1].effect=NoExecute",
+                "--set=tolerations[2].operator=Exists,tolerations[2].key=node.kubernetes.io/unreachable");
         String name = release.name();
         assertThat(raise(cluster.adminKubeconfig())).startsWith("200");
 
@@ -92,7 +99,15 @@ class UninstallTest {
                 .as("it may land on a cordoned or tainted node, but not on a dead one")
                 .filteredOn(toleration -> "Exists".equals(toleration.getOperator()))
                 .extracting(Toleration::getKey, Toleration::getEffect)
-                .containsExactly(tuple(null, "NoSchedule"));
+                .containsExactly(
+                        tuple(null, "NoSchedule"),
+                        tuple("nvidia.com/gpu", null),
+                        tuple("node-role.kubernetes.io/control-plane", null),
+                        tuple("CriticalAddonsOnly", null),
+                        tuple("dedicated", "NoExecute"));
+        assertThat(pod.getAffinity().getNodeAffinity().getPreferredDuringSchedulingIgnoredDuringExecution())
+                .flatMap(term -> term.getPreference().getMatchExpressions())
+                .contains(new NodeSelectorRequirement("pool", "In", List.of("gpu")));
         String leftovers = "--selector=app.kubernetes.io/component=gpu-vitals-uninstall";
         assertThat(cluster.kubectl("delete", "job,sa,clusterrole,clusterrolebinding", "-n", name, leftovers)
                         .orFail()
