@@ -93,7 +93,8 @@ class StatusPageTest {
         try {
             browser.open(proxy.getAddress().getPort(), PREFIX + "/");
             agent.eventually(() -> {
-                assertThat(browser.text("#causes")).contains("GpuFallenOffBus", "Drain the node", "Withheld");
+                assertThat(browser.text("#causes"))
+                        .contains("GpuFallenOffBus", "Drain the node", "/var/lib/gpu-vitals/report", "Withheld");
                 assertThat(browser.text("#incidents")).contains("withheld");
             });
             assertThat(browser.text("body")).doesNotContain(MARKUP, "pretrain-worker");

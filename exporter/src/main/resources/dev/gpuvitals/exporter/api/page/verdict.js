@@ -78,5 +78,6 @@ function evidence(finding) {
 function withheld() {
   return el('dd', {class: 'withheld faint'}, prose('Withheld, with workloads and recordings, since it can show other'
     + ' tenants\' logs. Open this page through `kubectl port-forward` or an SSH tunnel, or run `gpu-vitals doctor`'
-    + ' on the node.'));
+    + ' on the node. While the container runtime is down, `kubectl port-forward` fails; read the report file on the node,'
+    + ' by default `/var/lib/gpu-vitals/report` for a pod and `/run/gpu-vitals/report` for the service.'));
 }
