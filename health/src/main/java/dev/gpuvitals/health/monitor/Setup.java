@@ -65,10 +65,6 @@ record Setup(
         return new KmsgReader(host, saved.cursor(), settings.kmsgDrill(), wake);
     }
 
-    Observation observe(Instant now, Telemetry telemetry, ClusterFacts cluster, LoggedHealth logged) {
-        return observe(now, telemetry, cluster, logged, Map.of());
-    }
-
     Observation observe(
             Instant now,
             Telemetry telemetry,
