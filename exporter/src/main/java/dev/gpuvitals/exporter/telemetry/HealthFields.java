@@ -1,17 +1,22 @@
 package dev.gpuvitals.exporter.telemetry;
 
+import dev.gpuvitals.bindings.field.FieldCatalog;
 import dev.gpuvitals.bindings.field.FieldIds;
 import dev.gpuvitals.health.check.Telemetry.Reading;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The fields that are sampled whatever the counters file lists. */
 public final class HealthFields {
     /** The slowest poll: a lost GPU must show within seconds, however long the collect interval is. */
     public static final Duration TICK = Duration.ofSeconds(1);
+
+    private static final int LINKS = 18;
 
     private static final Map<Reading, Integer> STATES = Map.ofEntries(
             Map.entry(Reading.CLOCK_EVENT_REASONS, FieldIds.CLOCKS_EVENT_REASONS),
@@ -42,6 +47,15 @@ public final class HealthFields {
             .flatMap(some -> some.entrySet().stream())
             .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue));
 
+    /**
+     * The fields of each link, to be added up. On Hopper the driver gives the four older totals as zero, and DCGM's
+     * three newer ones are those of link 0.
+     */
+    static final Map<Reading, List<Integer>> SUMS = Map.of(
+            Reading.NVLINK_SUMMED_CRC_ERRORS, ofEachLink("CRC_FLIT"),
+            Reading.NVLINK_SUMMED_REPLAYS, ofEachLink("REPLAY"),
+            Reading.NVLINK_SUMMED_RECOVERIES, ofEachLink("RECOVERY"));
+
     /** A fresh value of either shows that a GPU answers. A vGPU guest has no temperature. */
     static final int TEMPERATURE = FieldIds.GPU_TEMP;
 
@@ -52,13 +66,24 @@ public final class HealthFields {
     /** The driver must ask every link for these, and their rates are judged over a minute or more. */
     private static final Duration SLOWEST = Duration.ofSeconds(10);
 
+    /** Each field of a link costs a call. The rule needs three samples within a minute. */
+    private static final Duration PER_LINK = Duration.ofSeconds(15);
+
     private HealthFields() {}
+
+    private static List<Integer> ofEachLink(String kind) {
+        return IntStream.range(0, LINKS)
+                .mapToObj(link -> "DCGM_FI_DEV_NVLINK_" + kind + "_ERROR_COUNT_L" + link)
+                .map(name -> FieldCatalog.byName(name).orElseThrow().id())
+                .toList();
+    }
 
     /** The longest interval that each field may have. */
     public static Map<Integer, Duration> intervals() {
         Map<Integer, Duration> intervals = new HashMap<>();
         STATES.values().forEach(field -> intervals.put(field, SLOW));
         LINK_COUNTERS.values().forEach(field -> intervals.put(field, SLOWEST));
+        SUMS.values().forEach(fields -> fields.forEach(field -> intervals.put(field, PER_LINK)));
         intervals.put(FieldIds.CLOCKS_EVENT_REASONS, TICK);
         intervals.put(TEMPERATURE, TICK);
         intervals.put(MEMORY_USED, TICK);

@@ -16,6 +16,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 
 /** Puts readings in the terms of the health checks, which know nothing of sources and field ids. */
 public final class HealthView {
@@ -59,6 +60,8 @@ public final class HealthView {
         Map<Reading, Long> values = new EnumMap<>(Reading.class);
         HealthFields.READINGS.forEach(
                 (reading, field) -> readings.value(gpu, field).ifPresent(value -> values.put(reading, (long) value)));
+        HealthFields.SUMS.forEach((reading, fields) -> fields.forEach(field ->
+                readings.value(gpu, field).ifPresent(value -> values.merge(reading, (long) value, Long::sum))));
         Presence answering = readings.isUp(gpu) ? Presence.UP : Presence.SILENT;
         List<Telemetry.Watch> watches = readings.view().watches().orElse(List.of()).stream()
                 .filter(watch -> watch.gpu() == gpu.id() && answering == Presence.UP)
@@ -72,12 +75,14 @@ public final class HealthView {
     private static Set<Reading> silent(Entity.Gpu gpu, Map<Reading, Long> fresh, Readings readings) {
         int entity = readings.view().inventory().entities().indexOf(gpu);
         Set<Reading> silent = EnumSet.noneOf(Reading.class);
-        HealthFields.READINGS.forEach((reading, field) -> {
+        BiConsumer<Reading, Integer> look = (reading, field) -> {
             if (!fresh.containsKey(reading)
                     && (entity < 0 || readings.lastKind(entity, field) != SampleBatch.UNSUPPORTED)) {
                 silent.add(reading);
             }
-        });
+        };
+        HealthFields.READINGS.forEach(look);
+        HealthFields.SUMS.forEach((reading, fields) -> look.accept(reading, fields.get(0)));
         if (readings.view().watches().isEmpty()) {
             silent.add(Reading.HEALTH_WATCHES);
         }

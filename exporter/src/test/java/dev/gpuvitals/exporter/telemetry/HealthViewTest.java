@@ -15,6 +15,19 @@ import org.junit.jupiter.api.Test;
 
 class HealthViewTest {
     @Test
+    void theErrorsOfEveryLinkAreAddedUp() {
+        List<Integer> links = HealthFields.SUMS.getOrDefault(Reading.NVLINK_SUMMED_REPLAYS, List.of());
+        Bench bench = new Bench(links.toArray(Integer[]::new));
+        bench.discover(gpu(0));
+        links.forEach(field -> bench.sample(0, field, 2));
+
+        Telemetry.Gpu seen = HealthView.of(bench.read()).gpus().get(0);
+        assertThat(seen.reading(Reading.NVLINK_SUMMED_REPLAYS)).hasValue(36);
+        assertThat(seen.silent()).contains(Reading.NVLINK_SUMMED_RECOVERIES);
+        assertThat(HealthFields.intervals()).containsKeys(links.toArray(Integer[]::new));
+    }
+
+    @Test
     void aReadingIsSilentUnlessItIsFreshOrUnsupported() {
         Bench bench = new Bench(
                 GPU_TEMP, FieldIds.GPU_RECOVERY_ACTION, FieldIds.ROW_REMAP_FAILURE, FieldIds.ECC_DBE_VOL_TOTAL);

@@ -114,6 +114,10 @@ public record Telemetry(State state, String detail, Duration lasted, List<Gpu> g
         NVLINK_DATALINK_RECOVERIES,
         NVLINK_SUCCESSFUL_RECOVERIES,
         NVLINK_FAILED_RECOVERIES,
+        /** Like the next two, the sum of each link's own counter. It falls while a link gives none. */
+        NVLINK_SUMMED_CRC_ERRORS,
+        NVLINK_SUMMED_REPLAYS,
+        NVLINK_SUMMED_RECOVERIES,
         /** It never has a value. It is silent while DCGM's health watches have not answered. */
         HEALTH_WATCHES
     }

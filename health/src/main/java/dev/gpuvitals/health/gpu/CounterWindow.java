@@ -12,16 +12,28 @@ final class CounterWindow {
     private @Nullable Duration lastAt;
     private long last;
 
+    /** The highest count that a fall has followed. */
+    private long fellFrom;
+
     CounterWindow(Duration length) {
         this.length = length;
     }
 
-    /** Takes a sample. A count that fell was reset, and a rise across a gap longer than the window has no date. */
+    /**
+     * Takes a sample. A rise across a gap longer than the window has no date. A count that fell was reset, or is a sum
+     * that lacks one link for now, so the step back to its old level is no rise.
+     */
     void add(Duration at, long count) {
         if (lastAt == null || count < last || at.minus(lastAt).compareTo(length) > 0) {
             rises.clear();
-        } else if (count > last) {
-            rises.add(new Rise(at, count - last));
+        } else {
+            long from = count >= fellFrom ? Math.max(last, fellFrom) : last;
+            if (count > from) {
+                rises.add(new Rise(at, count - from));
+            }
+        }
+        if (count < last) {
+            fellFrom = Math.max(fellFrom, last);
         }
         rises.removeIf(rise -> at.minus(rise.at()).compareTo(length) >= 0);
         lastAt = at;

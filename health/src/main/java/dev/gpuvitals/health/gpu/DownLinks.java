@@ -70,10 +70,11 @@ final class DownLinks {
         Map<Integer, Duration> since = downSince.computeIfAbsent(gpu.pci(), first -> new HashMap<>());
         since.keySet().retainAll(down);
         down.forEach(link -> since.putIfAbsent(link, now));
-        if (down.isEmpty() || !mayExpectLinks(node, gpu, down)) {
+        if (down.isEmpty() || !mayExpectLinks(node, gpu)) {
             return Set.of();
         }
-        boolean odd = hasMoreDownThanAnother(node, gpu, down)
+        boolean odd = !mayLackBridge(node, gpu, down)
+                && hasMoreDownThanAnother(node, gpu, down)
                 && !node.get(OperatorState.FACT).settling();
         Set<Integer> faulty = new HashSet<>();
         since.forEach((link, first) -> {
@@ -87,20 +88,20 @@ final class DownLinks {
         return faulty;
     }
 
-    private static boolean mayExpectLinks(Observation node, Gpu gpu, Set<Integer> down) throws IOException {
+    /** A GPU that has yet to join is left to the fabric manager, which trains links only for active partitions. */
+    private static boolean mayExpectLinks(Observation node, Gpu gpu) throws IOException {
         long fabric = gpu.reading(Reading.FABRIC_STATUS).orElse(0);
-        if (fabric == JOINED) {
-            return true;
-        }
-        // A GPU that has yet to join is the fabric manager's business, which trains links only for active partitions.
-        if (fabric == JOINING || node.get(FabricMode.FACT).isPartitioned()) {
-            return false;
-        }
-        // DCGM does not say how many links there are, so a card whose first links are all down may have none up.
-        boolean mayLackBridge = down.size() > 1 && Collections.max(down) == down.size() - 1;
-        return !mayLackBridge
-                || ON_A_BOARD.matcher(gpu.model()).find()
-                || !node.get(HostFacts.PCI).switches().isEmpty();
+        return fabric == JOINED
+                || (fabric != JOINING && !node.get(FabricMode.FACT).isPartitioned());
+    }
+
+    /** DCGM does not say how many links there are, so a card whose first links are all down may have none up. */
+    private static boolean mayLackBridge(Observation node, Gpu gpu, Set<Integer> down) throws IOException {
+        return down.size() > 1
+                && Collections.max(down) == down.size() - 1
+                && gpu.reading(Reading.FABRIC_STATUS).orElse(0) != JOINED
+                && !ON_A_BOARD.matcher(gpu.model()).find()
+                && node.get(HostFacts.PCI).switches().isEmpty();
     }
 
     private static boolean hasMoreDownThanAnother(Observation node, Gpu gpu, Set<Integer> down) {

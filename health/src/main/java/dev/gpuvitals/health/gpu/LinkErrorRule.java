@@ -38,16 +38,19 @@ final class LinkErrorRule implements ReadingsCheck.Rule {
     /** After one of these the link is down. */
     private static final Limit FAILED_RECOVERIES = new Limit("failed link recoveries", HOUR, 1, 1, 1);
 
-    private static final Map<Reading, Limit> LIMITS = new EnumMap<>(Map.of(
-            Reading.NVLINK_FLIT_CRC_ERRORS, CRC,
-            Reading.NVLINK_DATA_CRC_ERRORS, CRC,
-            Reading.NVLINK_DATALINK_CRC_ERRORS, CRC,
-            Reading.NVLINK_REPLAYS, REPLAYS,
-            Reading.NVLINK_DATALINK_REPLAYS, REPLAYS,
-            Reading.NVLINK_RECOVERIES, RECOVERIES,
-            Reading.NVLINK_DATALINK_RECOVERIES, RECOVERIES,
-            Reading.NVLINK_SUCCESSFUL_RECOVERIES, RECOVERIES,
-            Reading.NVLINK_FAILED_RECOVERIES, FAILED_RECOVERIES));
+    private static final Map<Reading, Limit> LIMITS = new EnumMap<>(Map.ofEntries(
+            Map.entry(Reading.NVLINK_FLIT_CRC_ERRORS, CRC),
+            Map.entry(Reading.NVLINK_DATA_CRC_ERRORS, CRC),
+            Map.entry(Reading.NVLINK_DATALINK_CRC_ERRORS, CRC),
+            Map.entry(Reading.NVLINK_REPLAYS, REPLAYS),
+            Map.entry(Reading.NVLINK_DATALINK_REPLAYS, REPLAYS),
+            Map.entry(Reading.NVLINK_RECOVERIES, RECOVERIES),
+            Map.entry(Reading.NVLINK_DATALINK_RECOVERIES, RECOVERIES),
+            Map.entry(Reading.NVLINK_SUCCESSFUL_RECOVERIES, RECOVERIES),
+            Map.entry(Reading.NVLINK_FAILED_RECOVERIES, FAILED_RECOVERIES),
+            Map.entry(Reading.NVLINK_SUMMED_CRC_ERRORS, CRC),
+            Map.entry(Reading.NVLINK_SUMMED_REPLAYS, REPLAYS),
+            Map.entry(Reading.NVLINK_SUMMED_RECOVERIES, RECOVERIES)));
 
     private final Map<Counter, CounterWindow> windows = new HashMap<>();
 

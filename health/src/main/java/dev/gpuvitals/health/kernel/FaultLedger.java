@@ -34,8 +34,11 @@ public final class FaultLedger {
     private static final Duration WARNING_LIFE = Duration.ofHours(24);
     private static final Duration INFO_LIFE = Duration.ofHours(1);
 
-    /** Long enough for samples from before a module load or a failed start to have gone stale. */
+    /** Long enough for samples from before a module load to have gone stale. */
     private static final Duration RELOAD_SETTLES = Duration.ofSeconds(2);
+
+    /** Longer than the 5 seconds for which a sample from before a failed start counts as fresh. */
+    private static final Duration START_SETTLES = Duration.ofSeconds(6);
 
     /** Long enough for a reading of the recovery action from before an Xid 154 to have gone stale. */
     private static final Duration ACTION_SETTLES = Duration.ofSeconds(20);
@@ -59,6 +62,7 @@ public final class FaultLedger {
     private @Nullable Moment clock;
 
     private boolean hasSource;
+    private boolean looksOnce;
 
     /**
      * Starts empty.
@@ -68,6 +72,13 @@ public final class FaultLedger {
     public FaultLedger(Map<Integer, Severity> xidSeverities, Releases released) {
         this.xidSeverities = xidSeverities;
         this.released = released;
+    }
+
+    /** Makes a ledger that is judged once, after the source has tried the GPUs, and so waits for nothing. */
+    public static FaultLedger forOneLook(Map<Integer, Severity> xidSeverities, Releases released) {
+        FaultLedger ledger = new FaultLedger(xidSeverities, released);
+        ledger.looksOnce = true;
+        return ledger;
     }
 
     /** Whether DCGM's or NVML's report of this Xid should wait for the log's, which says how serious it is. */
@@ -106,8 +117,13 @@ public final class FaultLedger {
         if (event.kind() == Kind.XID && event.code() == Meaning.RECOVERY_ACTION && Meaning.newAction(event) >= 0) {
             if (Meaning.isRecovery(event)) {
                 int ended = Meaning.oldAction(event);
+                Moment began = actionsOf(event.pci()).stream()
+                        .filter(action -> Meaning.newAction(action.event()) == ended)
+                        .map(LoggedFault::last)
+                        .findFirst()
+                        .orElse(at);
                 return release(
-                        key -> Objects.equals(key.pci(), event.pci()) && key.endsWithAction(ended),
+                        key -> Objects.equals(key.pci(), event.pci()) && endsWithAction(key, ended, began),
                         "the driver says that the GPU has recovered (Xid 154)");
             }
             Key latest = key(event);
@@ -164,9 +180,7 @@ public final class FaultLedger {
         boolean waitEnded = faults.keySet().stream().filter(this::isWaiting).count() != waiting;
         boolean aged = release(
                 key -> hasAged(key, now, firstRead)
-                        && !((key.isCritical() && confirmed.test(key.finding()))
-                                || (key.isContained()
-                                        && confirmed.test(new Finding.Key(Reason.GPU_MEMORY_ERROR, key.pci())))),
+                        && !((key.isCritical() || key.isContained()) && confirmed.test(key.finding())),
                 "it aged out");
         return aged || waitEnded;
     }
@@ -205,13 +219,13 @@ public final class FaultLedger {
             return false;
         }
         boolean any = release(
-                key -> hasSettled(fault(key).reloaded(), now) && answers(key, telemetry),
+                key -> hasSettled(fault(key).reloaded(), RELOAD_SETTLES, now) && answers(key, telemetry),
                 "the driver was reloaded and the GPU answers");
         // Without an address, the GPU that failed may be one that the source does not list.
         any |= release(
                 key -> key.kind() == Kind.INIT_FAILED
                         && key.pci() != null
-                        && hasSettled(fault(key).last(), now)
+                        && (looksOnce || hasSettled(fault(key).last(), START_SETTLES, now))
                         && answers(key, telemetry),
                 "a later start worked, and the GPU answers");
         for (Telemetry.Gpu gpu : telemetry.gpus()) {
@@ -247,7 +261,7 @@ public final class FaultLedger {
 
     /** Whether a fault is only a notice so far, since what comes next may show it to be harmless. */
     private boolean isWaiting(Key key) {
-        if (clock == null) {
+        if (clock == null || looksOnce) {
             return false;
         }
         Duration age = clock.since(fault(key).first());
@@ -286,23 +300,36 @@ public final class FaultLedger {
 
     /** A fault that began after the burst of an Xid 154 is none that its action was for. */
     private boolean releaseRecovered(PciAddress gpu, Moment now) {
-        List<LoggedFault> actions = faults.keySet().stream()
-                .filter(key -> key.isRecoveryAction() && gpu.equals(key.pci()))
-                .map(this::fault)
-                .toList();
+        List<LoggedFault> actions = actionsOf(gpu);
         if (actions.stream().anyMatch(action -> now.since(action.last()).compareTo(ACTION_SETTLES) < 0)) {
             return false;
         }
         return release(
                 key -> gpu.equals(key.pci())
                         && actions.stream()
-                                .anyMatch(action -> key.endsWithAction(Meaning.newAction(action.event()))
-                                        && fault(key)
-                                                        .first()
-                                                        .since(action.last())
-                                                        .compareTo(Bursts.WINDOW)
-                                                <= 0),
+                                .anyMatch(
+                                        action -> endsWithAction(key, Meaning.newAction(action.event()), action.last())
+                                                && fault(key)
+                                                                .first()
+                                                                .since(action.last())
+                                                                .compareTo(Bursts.WINDOW)
+                                                        <= 0),
                 "the driver says that the GPU needs no recovery any more");
+    }
+
+    private List<LoggedFault> actionsOf(@Nullable PciAddress gpu) {
+        return faults.keySet().stream()
+                .filter(key -> key.isRecoveryAction() && Objects.equals(gpu, key.pci()))
+                .map(this::fault)
+                .toList();
+    }
+
+    /** Whether a fault is over once its GPU's recovery action goes from this one to None. */
+    private boolean endsWithAction(Key key, int action, Moment began) {
+        boolean ledToIt = began.since(fault(key).last()).abs().compareTo(Bursts.WINDOW) <= 0;
+        return key.isRecoveryAction()
+                || (key.isCritical()
+                        && RecoveryAction.endCures(action, key.meaning().reason(), ledToIt));
     }
 
     private boolean hasAged(Key key, Moment now, Moment firstRead) {
@@ -314,8 +341,8 @@ public final class FaultLedger {
         };
     }
 
-    private static boolean hasSettled(@Nullable Moment change, Moment now) {
-        return change != null && now.since(change).compareTo(RELOAD_SETTLES) >= 0;
+    private static boolean hasSettled(@Nullable Moment change, Duration time, Moment now) {
+        return change != null && now.since(change).compareTo(time) >= 0;
     }
 
     private static boolean answers(Key key, Telemetry telemetry) {
@@ -380,17 +407,15 @@ public final class FaultLedger {
             return meaning.severity() == Severity.CRITICAL;
         }
 
+        /** Any job can cause the Xid 94 of a refused NVLink access, so that one accounts for no memory error. */
         boolean isContained() {
-            return kind == Kind.XID && code == PeerAccessErrors.CONTAINED;
+            return kind == Kind.XID
+                    && code == PeerAccessErrors.CONTAINED
+                    && meaning.reason() == Reason.GPU_MEMORY_ERROR;
         }
 
         boolean isRecoveryAction() {
             return kind == Kind.XID && code == Meaning.RECOVERY_ACTION;
-        }
-
-        /** Whether it is over once its GPU's recovery action goes from this one to None. */
-        boolean endsWithAction(int action) {
-            return isRecoveryAction() || (isCritical() && RecoveryAction.endCures(action, meaning.reason()));
         }
 
         Finding.Key finding() {

@@ -42,10 +42,15 @@ enum RecoveryAction {
         return new Meaning(Reason.GPU_XID_ERROR, Severity.CRITICAL, Action.RESET, "recovery action " + number);
     }
 
-    /** Whether the end of an action, or of one that is not known (-1), shows that a fault before it is over. */
-    static boolean endCures(long number, Reason fault) {
+    /**
+     * Whether the end of an action, or of one that is not known (-1), shows that a fault before it is over. Drain P2P
+     * ends with no reset, as soon as the links are idle, so it speaks only for the link error that led to it.
+     *
+     * @param ledToIt whether the fault's last record is in one burst with the start of the action
+     */
+    static boolean endCures(long number, Reason fault, boolean ledToIt) {
         if (number == DRAIN_P2P.number) {
-            return fault == Reason.NVLINK_ERROR;
+            return fault == Reason.NVLINK_ERROR && ledToIt;
         }
         return number > NONE && number != RECOVER_IMEX_DOMAIN.number;
     }

@@ -57,8 +57,10 @@ record Setup(
     }
 
     LoggedHealth logged(FaultLedger.Releases released, Consumer<XidSighting> sightings) {
-        return new LoggedHealth(
-                saved, boot.id(), boot.start(), new FaultLedger(settings.xidSeverities(), released), sightings);
+        FaultLedger ledger = mode == Observation.Mode.CONTINUOUS
+                ? new FaultLedger(settings.xidSeverities(), released)
+                : FaultLedger.forOneLook(settings.xidSeverities(), released);
+        return new LoggedHealth(saved, boot.id(), boot.start(), ledger, sightings);
     }
 
     KmsgReader reader(Runnable wake) {

@@ -50,6 +50,17 @@ class LinkErrorRuleTest {
         assertThat(rise(counter, 0, Duration.ofMinutes(2))).isEmpty();
     }
 
+    @Test
+    void aLinkThatLeavesASumAndReturnsIsNoRise() {
+        Reading sum = Reading.NVLINK_SUMMED_REPLAYS;
+        for (long link : List.of(0L, -4_000_000L, 4_000_000L)) {
+            count += link;
+            assertThat(rise(sum, 1, Duration.ofSeconds(50))).isEmpty();
+        }
+        rise(sum, 10_000, Duration.ofSeconds(40));
+        node.only(Reason.NVLINK_ERROR, Severity.CRITICAL);
+    }
+
     @ParameterizedTest
     @CsvSource({"NVLINK_DATALINK_CRC_ERRORS, 900", "NVLINK_DATA_CRC_ERRORS, 1", "NVLINK_REPLAYS, 9"})
     void aTrickleIsHealthy(Reading counter, long inTenSeconds) {
@@ -62,6 +73,9 @@ class LinkErrorRuleTest {
         "NVLINK_DATALINK_CRC_ERRORS, 1000000, WARNING, 1",
         "NVLINK_REPLAYS, 10, WARNING, 1",
         "NVLINK_DATALINK_REPLAYS, 1000, CRITICAL, 1",
+        "NVLINK_SUMMED_CRC_ERRORS, 1000, WARNING, 1",
+        "NVLINK_SUMMED_REPLAYS, 1000, CRITICAL, 1",
+        "NVLINK_SUMMED_RECOVERIES, 1, WARNING, 60",
         "NVLINK_SUCCESSFUL_RECOVERIES, 1, WARNING, 60",
         "NVLINK_DATALINK_RECOVERIES, 20, CRITICAL, 60",
         "NVLINK_FAILED_RECOVERIES, 1, CRITICAL, 60"

@@ -7,6 +7,7 @@ import dev.gpuvitals.health.check.Telemetry;
 import dev.gpuvitals.health.check.Telemetry.Presence;
 import dev.gpuvitals.health.check.Telemetry.Reading;
 import dev.gpuvitals.health.check.Telemetry.Watch;
+import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.PciAddress;
 import dev.gpuvitals.health.model.Reason;
 import dev.gpuvitals.health.model.Severity;
@@ -170,6 +171,18 @@ class WatchRuleTest {
                         assertThat(finding.evidence()).containsExactly("NVLink 11 is down, and ought to be up"));
         down("12-17 12-17 12-17 12-17");
         node.assertHealthy();
+    }
+
+    @Test
+    void aBridgeThatWorkedAndFailsIsAFaultAcrossARestart() {
+        down("- - 0-11 0-11");
+        node.assertHealthy();
+        down("0-11 0-11 0-11 0-11");
+        node.watch(Duration.ofSeconds(130), () -> {});
+        node.restart();
+        assertThat(node.findings())
+                .extracting(Finding::pci)
+                .containsExactlyElementsOf(node.host.gpus().subList(0, 2));
     }
 
     @Test

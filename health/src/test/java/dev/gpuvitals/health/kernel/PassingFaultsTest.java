@@ -94,6 +94,47 @@ class PassingFaultsTest {
     }
 
     @Test
+    void theBurstAccountsForNoCountOfMemoryErrors() {
+        log(100, CONTAINED);
+        log(100, REFUSED);
+        log(101, CONTAINED);
+        assertThat(ledger.containedErrors()).isEmpty();
+        log(200, CONTAINED);
+        assertThat(ledger.containedErrors()).containsExactly(GPU);
+    }
+
+    @Test
+    void oneLookWaitsForNothing() {
+        ledger = FaultLedger.forOneLook(Map.of(), FaultLedger.Releases.UNHEARD);
+        log(100, CONTAINED);
+        assertThat(tick(100, Telemetry.OFF)).isEqualTo(Severity.WARNING);
+        log(100, FAILED_START);
+        assertThat(tick(100, sampled(Presence.SILENT, -1))).isEqualTo(Severity.CRITICAL);
+        assertThat(tick(100, sampled(Presence.UP, -1))).isEqualTo(Severity.WARNING);
+    }
+
+    @Test
+    void aSampleFromBeforeAFailedStartDoesNotReleaseIt() {
+        log(100, FAILED_START);
+        tick(105, sampled(Presence.UP, -1));
+        assertThat(tick(150, sampled(Presence.SILENT, -1))).isEqualTo(Severity.CRITICAL);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"10, CRITICAL", "999, INFO", "1500, CRITICAL"})
+    void theEndOfADrainCuresOnlyTheLinkErrorThatLedToIt(int seconds, Severity left) {
+        for (boolean polled : List.of(true, false)) {
+            ledger = new FaultLedger(Map.of(), FaultLedger.Releases.UNHEARD);
+            log(seconds, XID + "149, NETIR_LINK_EVT Fatal XC0 i0 Link 04");
+            log(1000, change(0, 3));
+            if (!polled) {
+                log(2000, change(3, 0));
+            }
+            assertThat(tick(2000, sampled(Presence.UP, polled ? 0 : -1))).isEqualTo(left);
+        }
+    }
+
+    @Test
     void theBurstExcusesNoOtherFault() {
         assertThat(Explained.of(REFUSED, CONTAINED, XID + "48, DBE").report().status())
                 .isEqualTo(Verdict.UNHEALTHY);

@@ -90,6 +90,18 @@ final class FieldTable {
             case 419 -> batched(45);
             case 429 -> batched(52);
             case 439 -> batched(59);
+            case 400, 401, 402, 403, 404, 405 -> new Recipe.LinkErrors(field - 400, LinkError.FLIT_CRC);
+            case 451, 452, 453, 454, 455, 456 -> new Recipe.LinkErrors(6 + field - 451, LinkError.FLIT_CRC);
+            case 406, 407, 408 -> new Recipe.LinkErrors(12 + field - 406, LinkError.FLIT_CRC);
+            case 481, 482, 483 -> new Recipe.LinkErrors(15 + field - 481, LinkError.FLIT_CRC);
+            case 420, 421, 422, 423, 424, 425 -> new Recipe.LinkErrors(field - 420, LinkError.REPLAY);
+            case 463, 464, 465, 466, 467, 468 -> new Recipe.LinkErrors(6 + field - 463, LinkError.REPLAY);
+            case 426, 427, 428 -> new Recipe.LinkErrors(12 + field - 426, LinkError.REPLAY);
+            case 487, 488, 489 -> new Recipe.LinkErrors(15 + field - 487, LinkError.REPLAY);
+            case 430, 431, 432, 433, 434, 435 -> new Recipe.LinkErrors(field - 430, LinkError.RECOVERY);
+            case 469, 470, 471, 472, 473, 474 -> new Recipe.LinkErrors(6 + field - 469, LinkError.RECOVERY);
+            case 436, 437, 438 -> new Recipe.LinkErrors(12 + field - 436, LinkError.RECOVERY);
+            case 491, 492, 493 -> new Recipe.LinkErrors(15 + field - 491, LinkError.RECOVERY);
             case 440, 441, 442, 443, 444, 445 -> traffic(field - 440);
             case 475, 476, 477, 478, 479, 480 -> traffic(6 + field - 475);
             case 446, 447, 448 -> traffic(12 + field - 446);

@@ -2,10 +2,12 @@ package dev.gpuvitals.exporter.source.nvml;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gpuvitals.bindings.field.FieldCatalog;
 import dev.gpuvitals.bindings.nvml.NvmlDouble;
 import dev.gpuvitals.exporter.sample.SampleBatch;
 import dev.gpuvitals.exporter.sample.SourceDownException;
 import java.nio.file.Path;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -29,6 +31,22 @@ class NvmlHealthFieldsTest {
             rig.poll(1);
 
             assertThat(rig.value(1, field)).isEqualTo(3);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"REPLAY, 0", "RECOVERY, 1", "CRC_FLIT, 2"})
+    void eachLinkHasItsOwnErrorCounters(String name, int nvmlKind) throws SourceDownException {
+        int[] fields = IntStream.range(0, 18)
+                .mapToObj(link -> "DCGM_FI_DEV_NVLINK_" + name + "_ERROR_COUNT_L" + link)
+                .mapToInt(field -> FieldCatalog.byName(field).orElseThrow().id())
+                .toArray();
+        try (SamplerRig rig = new SamplerRig(driver.path(), Plans.everyTick(fields))) {
+            rig.poll(1);
+
+            for (int link = 0; link < fields.length; link++) {
+                assertThat(rig.value(1, fields[link])).isEqualTo(10 * link + nvmlKind);
+            }
         }
     }
 
