@@ -10,6 +10,8 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DocumentsTest {
     @Property(seed = "3", tries = 300)
@@ -39,7 +41,7 @@ class DocumentsTest {
 
     @Test
     void deepNestingIsRefused() {
-        String deep = "[".repeat(20_000) + "]".repeat(20_000);
+        String deep = "[".repeat(16_000) + "]".repeat(16_000);
         assertThatThrownBy(() -> TomlDocument.parse("f", "a = " + deep)).isInstanceOf(Refusal.class);
         assertThatThrownBy(() -> TomlDocument.parse("f", "[" + "a.".repeat(20_000) + "a]"))
                 .isInstanceOf(Refusal.class);
@@ -57,5 +59,20 @@ class DocumentsTest {
         assertThat(Dialect.of("1.6.20~ds1")).containsExactly(Dialect.V1_6);
         assertThat(Dialect.of("v1.7")).containsExactly(Dialect.V1_7, Dialect.V1_7_16, Dialect.V1_7_17);
         assertThat(Dialect.of("2")).containsExactly(Dialect.V2_0, Dialect.V2_3, Dialect.V2_4);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"a\n", "a\r", "a=1\n", "1,", "{},"})
+    void aFileTooDenseForTheHeapIsNamed(String item) {
+        assertThatThrownBy(() -> TomlDocument.parse("/etc/f.toml", item.repeat(Sources.MAX_FILE_BYTES / item.length())))
+                .isInstanceOf(IOException.class)
+                .hasMessageContainingAll("/etc/f.toml", "limit");
+    }
+
+    @Test
+    void commentsCountAgainstNoLimit() throws Exception {
+        Setting document =
+                TomlDocument.parse("f", "# a, b\n\n".repeat(20_000) + "a = \"\"\"\n# ends here\"\"\"\nb = 1");
+        assertThat(document.placeOf("b")).isEqualTo(new Place("f", 40_003));
     }
 }
