@@ -15,11 +15,10 @@ import java.util.Set;
  * another. One instance belongs to each host root. Safe for any thread.
  */
 final class OperatorNamespace {
-    /** Those of NVIDIA's instructions, OpenShift's and MicroK8s's. They only break a tie. */
+    /** Those of NVIDIA's instructions, OpenShift's and MicroK8s's. They count only where nothing is proven. */
     private static final Set<String> USUAL = Set.of("gpu-operator", "nvidia-gpu-operator", "gpu-operator-resources");
 
-    private static final Comparator<OperatorPod> LIKELIEST = Comparator.comparing(
-                    (OperatorPod pod) -> !USUAL.contains(namespace(pod)))
+    private static final Comparator<OperatorPod> LIKELIEST = Comparator.comparing((OperatorPod pod) -> !isUsual(pod))
             .thenComparing(OperatorPod::changed)
             .thenComparing(OperatorPod::role)
             .thenComparing(OperatorNamespace::namespace);
@@ -58,7 +57,8 @@ final class OperatorNamespace {
     /** For a node where none of the Operator's containers can start, and for a copied tree with no processes. */
     private Set<String> likeliest(List<OperatorPod> alike) {
         Set<String> tenants = alike.stream()
-                .filter(pod -> confinedPods.contains(pod.folder().uid()))
+                .filter(pod ->
+                        !isUsual(pod) && confinedPods.contains(pod.folder().uid()))
                 .map(OperatorNamespace::namespace)
                 .collect(toSet());
         return alike.stream()
@@ -67,6 +67,10 @@ final class OperatorNamespace {
                 .min(LIKELIEST)
                 .map(pod -> Set.of(namespace(pod)))
                 .orElse(Set.of());
+    }
+
+    static boolean isUsual(OperatorPod pod) {
+        return USUAL.contains(namespace(pod));
     }
 
     private static String namespace(OperatorPod pod) {

@@ -28,7 +28,8 @@ public record OperatorPod(Role role, PodFolder folder, Instant changed) {
     /** A DaemonSet ends its pods' names with five random characters, and cuts the rest to fit 63. */
     private static final Pattern GENERATED_NAME = Pattern.compile(".*-[a-z0-9]{5}|.{63}");
 
-    private static final Pattern CONTAINER = Pattern.compile(".*validation.*|k8s-driver-manager|nvidia-.*|.*ctr");
+    private static final Pattern CONTAINER = Pattern.compile(
+            ".*-validation|k8s-driver-manager|.*-ctr|nvidia-(?:\\w+-validator|vfio-manager|vgpu-device-manager)");
 
     /** The Operator's pods on the node, newest first. Tenants' pods with such names are left out. */
     static List<OperatorPod> list(HostRoot host) throws IOException {
@@ -41,7 +42,9 @@ public record OperatorPod(Role role, PodFolder folder, Instant changed) {
         }
         // A device plugin that is installed alone makes the folder too, for MPS.
         if (!pods.isEmpty() && (!host.exists(FOLDER) || host.list(FOLDER).equals(List.of("mps")))) {
-            pods.clear();
+            // A reboot takes the folder and the Operator's driver, and neither returns while no pod can start.
+            boolean awaitsDriver = !host.exists("/sys/module/nvidia");
+            pods.removeIf(pod -> !(awaitsDriver && OperatorNamespace.isUsual(pod)));
         }
         pods.sort(Comparator.comparing(OperatorPod::changed).reversed());
         return host.memory(OperatorNamespace.class, OperatorNamespace::new).select(host, pods);

@@ -11,6 +11,7 @@ import dev.gpuvitals.health.host.PodFolder;
 import dev.gpuvitals.health.host.internal.Cgroup;
 import dev.gpuvitals.health.host.internal.DriverMounts;
 import dev.gpuvitals.health.host.internal.ProcessOrigin;
+import dev.gpuvitals.health.operator.OperatorPod.Role;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.HashMap;
@@ -40,6 +41,7 @@ record PodRights(Set<String> privilegedNamespaces, Set<String> confinedPods) {
                                         || pod.name().startsWith("gpu-feature-discovery-")))
                 .forEach(pod -> namespaceOfPod.put(pod.uid(), pod.namespace()));
 
+        MountTable ofNode = mounts(host, 1);
         Set<String> privileged = new HashSet<>();
         Set<String> running = new HashSet<>();
         Set<Cgroup> containers = new HashSet<>();
@@ -50,10 +52,14 @@ record PodRights(Set<String> privilegedNamespaces, Set<String> confinedPods) {
                         return;
                     }
                     Optional<Boolean> hostPids = new ProcessOrigin(host, pid).sharesPids();
-                    boolean hasRight = hostPids.orElse(false) || mountsOperatorFolder(host, pid);
-                    if (HostProcess.read(host, pid).isEmpty()) {
+                    MountTable mounts = mounts(host, pid);
+                    // The runtime's helpers, such as CRI-O's conmon, are in the pod's cgroup but in no container.
+                    boolean helper = hostPids.orElse(false) && mountsFromNode(mounts, ofNode, "/");
+                    if (helper || HostProcess.read(host, pid).isEmpty()) {
                         containers.remove(cgroup);
-                    } else if (hasRight) {
+                    } else if (hostPids.orElse(false)
+                            || mountsFromNode(mounts, ofNode, OperatorPod.FOLDER)
+                            || mountsFromNode(mounts, ofNode, Stage.FOLDER)) {
                         privileged.add(namespace);
                     } else if (hostPids.isPresent()) {
                         running.add(uid);
@@ -63,34 +69,43 @@ record PodRights(Set<String> privilegedNamespaces, Set<String> confinedPods) {
         Set<String> confined = new HashSet<>();
         for (OperatorPod pod : alike) {
             PodFolder folder = pod.folder();
-            if (running.contains(folder.uid()) && !privileged.contains(folder.namespace()) && hasRun(host, folder)) {
+            if (running.contains(folder.uid())
+                    && !privileged.contains(folder.namespace())
+                    && wouldShowRights(host, pod)) {
                 confined.add(folder.uid());
             }
         }
         return new PodRights(privileged, confined);
     }
 
-    /** A sandbox alone says nothing, since only containers get volumes. */
-    private static boolean hasRun(HostRoot host, PodFolder pod) throws IOException {
+    /**
+     * A sandbox has its pod's pids, but only containers get volumes. A validator that passed its first stage wrote to
+     * the host's folder, even if it now crashes at a later one and has only its sandbox to show.
+     */
+    private static boolean wouldShowRights(HostRoot host, OperatorPod pod) throws IOException {
+        if (pod.role() == Role.DRIVER || pod.role() == Role.TOOLKIT) {
+            return true;
+        }
+        if (pod.role() == Role.VALIDATOR
+                && (host.exists(Stage.DRIVER.readyFile()) || OperatorState.validatedHostDriver(host))) {
+            return false;
+        }
         Instant boot = Boot.read(host, Instant.now()).map(Boot::at).orElse(Instant.EPOCH);
-        return ContainerLog.latest(host, pod)
+        return ContainerLog.latest(host, pod.folder())
                 .filter(log -> log.modified().isAfter(boot))
                 .isPresent();
     }
 
     /** A tenant can mount a volume of its own at the same path, but not one from the same place. */
-    private static boolean mountsOperatorFolder(HostRoot host, int pid) throws IOException {
-        for (Mount mount : DriverMounts.read(host, pid).map(MountTable::mounts).orElse(List.of())) {
-            String path = mount.mountPoint();
-            if ((path.equals(OperatorPod.FOLDER) || path.equals(Stage.FOLDER))
-                    && DriverMounts.read(host, 1)
-                            .flatMap(table -> table.covering(path))
-                            .filter(onHost -> source(onHost, path).equals(source(mount, path)))
-                            .isPresent()) {
-                return true;
-            }
-        }
-        return false;
+    private static boolean mountsFromNode(MountTable own, MountTable ofNode, String path) {
+        Optional<String> source = own.covering(path)
+                .filter(mount -> mount.mountPoint().equals(path))
+                .map(mount -> source(mount, path));
+        return source.isPresent() && source.equals(ofNode.covering(path).map(mount -> source(mount, path)));
+    }
+
+    private static MountTable mounts(HostRoot host, int pid) throws IOException {
+        return DriverMounts.read(host, pid).orElse(new MountTable(List.of()));
     }
 
     /** The file system that a path lies on, and its place in it. */

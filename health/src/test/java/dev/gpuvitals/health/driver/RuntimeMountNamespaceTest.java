@@ -78,6 +78,19 @@ class RuntimeMountNamespaceTest {
     }
 
     @Test
+    void withoutTheHostsProcessesAnAbsentMountIsRaisedUnlessANamespaceIsPinned() {
+        host.processes().end(SimulatedProcesses.CONTAINERD_PID);
+        host.processes().end(SimulatedProcesses.KUBELET_PID);
+        host.processes().end(2);
+        host.processes().start(1, "java");
+        node.only(Reason.DRIVER_MOUNT_STALE, Severity.CRITICAL);
+
+        files.write("/run/kubens/mnt", "");
+        assertThat(node.findings()).isEmpty();
+        assertThat(node.unknowns()).contains("driver-root");
+    }
+
+    @Test
     void aTenantsNamespaceDoesNotStandIn() {
         files.write(RUNTIME + "/status", "Uid:\t1000\t1000\t1000\t1000\n");
         node.only(Reason.DRIVER_MOUNT_STALE, Severity.CRITICAL);

@@ -6,6 +6,7 @@ import dev.gpuvitals.health.bundle.Bundle;
 import dev.gpuvitals.health.bundle.BundleRecorder;
 import dev.gpuvitals.health.check.Telemetry;
 import dev.gpuvitals.health.host.HostRoot;
+import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Reason;
 import dev.gpuvitals.health.model.Severity;
 import dev.gpuvitals.health.simulated.CheckBench;
@@ -15,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -62,6 +64,8 @@ class LookAlikePodsTest {
     @CsvSource({
         "nvidia-gpu-driver-test, nvidia-driver-ctr",
         "nvidia-operator-validator-copy, driver-validation",
+        "nvidia-gpu-driver-test-b7k2p, nvidia-smi",
+        "nvidia-operator-validator-debug, nvidia-operator-validator-debug",
         VALIDATOR + ", main"
     })
     void afterAnUninstallANearNameRaisesNothing(String name, String container) {
@@ -73,6 +77,48 @@ class LookAlikePodsTest {
     void afterAnUninstallAnExactCopyIsKnownByWhatItMayMount() {
         run(pod("team-a", VALIDATOR, "driver-validation"), OWN_VOLUME);
         node.assertHealthy();
+    }
+
+    @Test
+    void afterAnUninstallADriverPodIsKnownByItsSandboxsPids() {
+        sandbox(pod("team-a", DRIVER, ""));
+        node.assertHealthy();
+    }
+
+    @Test
+    void theRuntimesMonitorOfAContainerLendsItNoRights() throws IOException {
+        host.operator().install();
+        int tenant = pod("team-a", DRIVER, "nvidia-driver-ctr");
+        withHostPids(tenant, "conmon", Files.readString(host.root().resolve("proc/1/mountinfo")));
+        assertThat(namespaces()).containsExactly("gpu-operator");
+
+        withHostPids(tenant, "nvidia-driver", "90 80 0:300 / / rw - overlay overlay rw\n");
+        assertThat(namespaces()).containsExactly("team-a");
+    }
+
+    @Test
+    void aValidatorThatKeepsCrashingAtALaterStageIsBelieved() {
+        files.write(Stage.DRIVER.readyFile(), "IS_HOST_DRIVER=true\n");
+        files.write(Stage.TOOLKIT.readyFile(), "");
+        sandbox(pod("infra", VALIDATOR, "cuda-validation"));
+        assertThat(node.findings()).extracting(Finding::reason).containsExactly(Reason.VALIDATION_STALLED);
+    }
+
+    @Test
+    void inAUsualNamespaceSoIsOneThatCrashesAtTheFirst() {
+        sandbox(pod("gpu-operator", VALIDATOR, "driver-validation"));
+        node.only(Reason.VALIDATION_STALLED, Severity.CRITICAL);
+    }
+
+    @Test
+    void afterARebootThatLetsNoPodStartTheOperatorStillOwesTheDriver() throws IOException {
+        files.remove("/run/nvidia");
+        files.remove("/sys/module/nvidia");
+        pod("team-a", DRIVER, "nvidia-driver-ctr");
+        assertThat(namespaces()).isEmpty();
+
+        pod("gpu-operator", DRIVER, "nvidia-driver-ctr");
+        assertThat(namespaces()).containsExactly("gpu-operator");
     }
 
     @Test
@@ -169,6 +215,25 @@ class LookAlikePodsTest {
         files.write("/proc/" + pid + "/status", "Uid:\t0\t0\t0\t0\nNSpid:\t" + pid + "\t1\n");
         files.write("/proc/" + pid + "/cgroup", "0::/kubepods/pod" + uid(pod) + "/" + pid + "\n");
         files.write("/proc/" + pid + "/mountinfo", "91 90 " + volume + " " + Stage.FOLDER + " rw - tmpfs tmpfs rw\n");
+    }
+
+    private void sandbox(int pod) {
+        run(pod, OWN_VOLUME);
+        files.write("/proc/" + (5000 + pod) + "/mountinfo", "90 80 0:300 / / ro - overlay overlay ro\n");
+    }
+
+    private void withHostPids(int pod, String program, String mounts) {
+        host.processes().start(6000, program);
+        files.write("/proc/6000/status", "Uid:\t0\t0\t0\t0\nNSpid:\t6000\n");
+        files.write("/proc/6000/cgroup", "0::/kubepods/pod" + uid(pod) + "/" + program + "\n");
+        files.write("/proc/6000/mountinfo", mounts);
+    }
+
+    private List<String> namespaces() throws IOException {
+        return OperatorPod.list(new HostRoot(host.root())).stream()
+                .map(pod -> pod.folder().namespace())
+                .distinct()
+                .toList();
     }
 
     private static String uid(int pod) {

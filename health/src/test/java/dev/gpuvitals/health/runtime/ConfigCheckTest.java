@@ -159,7 +159,14 @@ class ConfigCheckTest {
 
     @Test
     void aToolkitPodThatStopsGetsTimeToBeReplaced() throws IOException {
-        rig.host.operator().log("nvidia-container-toolkit-daemonset", "ctr", 0, rig.host.bootedAt(), "up");
+        rig.host
+                .operator()
+                .log(
+                        "nvidia-container-toolkit-daemonset",
+                        "nvidia-container-toolkit-ctr",
+                        0,
+                        rig.host.bootedAt(),
+                        "up");
         rig.host.processes().configureContainerd(REVERTED);
         rig.host.files().touch(FILE, rig.now());
         assertThat(run()).isInstanceOf(Outcome.Skipped.class);

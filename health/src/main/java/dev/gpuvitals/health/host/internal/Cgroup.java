@@ -69,8 +69,8 @@ public record Cgroup(List<String> names) {
         /** Of Slurm, PBS, LSF or HTCondor. */
         JOB("slurm(_.*)?|.*slurmstepd\\.scope|job_\\d+|pbs_jobs.*|pbspro.*|lsf|htcondor"),
         POD("kubepods.*|.*" + POD_UID + ".*"),
-        /** Runtimes name the group after the container's id. */
-        CONTAINER(".*\\p{XDigit}{64}.*|(docker|libpod|crio|cri-containerd|nerdctl)-\\p{XDigit}+\\.scope"
+        /** Runtimes name the group after the container's id, whole or cut. */
+        CONTAINER(".*\\p{XDigit}{64}.*|\\p{XDigit}{6,}|(docker|libpod|crio|cri-containerd|nerdctl)-\\p{XDigit}+\\.scope"
                 + "|lxc(\\.payload.*)?|machine\\.slice"),
         /** Started by hand. Without Slurm's cgroup plugins, jobs and prologs stay in slurmd's own group. */
         SESSION("user\\.slice|user@\\d+\\.service|session-\\w+\\.scope|slurmd\\.service"),

@@ -14,6 +14,9 @@ import java.util.Optional;
 public final class DriverRoot {
     public static final String PATH = "/run/nvidia/driver";
 
+    /** Where {@code kubens.service} pins its namespace. */
+    private static final String KUBENS = "/run/kubens/mnt";
+
     private DriverRoot() {}
 
     /** The root to read {@link #PATH} under: the host's, unless only the runtime's namespace has a driver there. */
@@ -41,7 +44,8 @@ public final class DriverRoot {
 
     /** Whether a mount that is not found may lie in a namespace that no running daemon leads to, as while the runtime restarts. */
     public static boolean mayBeOutOfSight(HostRoot host) throws IOException {
-        return host.processes().isVisible() && daemons(host).isEmpty();
+        return (host.processes().showsHost() || host.exists(KUBENS))
+                && daemons(host).isEmpty();
     }
 
     private static List<HostProcess> daemons(HostRoot host) throws IOException {

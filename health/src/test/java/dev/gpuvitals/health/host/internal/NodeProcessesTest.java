@@ -55,6 +55,7 @@ class NodeProcessesTest {
             seen from a pod    | kubelet    | 0    | /../../podUID/ID                                    | mnt      | false
             kind               | kubelet    | 0    | /system.slice/docker-ID.scope/kubelet.slice         | pid net  | false
             Docker in Docker   | dockerd    | 0    | /docker/ID                                          | mnt      | false
+            a short id         | dockerd    | 0    | /docker/3f6a8d4c2b1e                                | ''       | false
             its own network    | kubelet    | 0    | /docker/ID                                          | net      | false
             no privileges      | kubelet    | 0    | /docker/ID                                          | caps     | false
             """)
