@@ -39,7 +39,22 @@ final class VirtualMachineHost {
 
     /** For an agent that cannot read the labels. */
     static boolean hasPod(HostRoot host) throws IOException {
-        return OperatorPod.list(host).stream().anyMatch(pod -> ROLES.contains(pod.role()));
+        for (OperatorPod pod : OperatorPod.list(host)) {
+            if (ROLES.contains(pod.role()) && hasStarted(host, pod.folder().path())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** A pod in which no container ever starts unbinds nothing, and cannot be told from a tenant's of that name. */
+    private static boolean hasStarted(HostRoot host, String pod) throws IOException {
+        for (String container : host.list(pod)) {
+            if (!host.list(pod + "/" + container).isEmpty()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static Optional<String> deployed(Map<String, String> labels, List<String> components) {

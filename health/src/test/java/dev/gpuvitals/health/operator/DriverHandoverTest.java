@@ -147,6 +147,16 @@ class DriverHandoverTest {
         assertThat(after(0)).isEmpty();
     }
 
+    @Test
+    void norDoesOneThatNeverStartsWhereNoOperatorRuns() {
+        node.host.operator().remove();
+        String pod = SimulatedOperator.podFolder("nvidia-vfio-manager");
+        files.empty(pod + "/k8s-driver-manager");
+        assertThat(after(0)).isEmpty();
+        files.write(pod + "/k8s-driver-manager/0.log", "");
+        assertThat(after(0)).get().asString().contains("virtual machines");
+    }
+
     private void stopContainer() {
         assertThat(after(0)).isEmpty();
         files.remove(OperatorState.DRIVER_CONTAINER_READY);
