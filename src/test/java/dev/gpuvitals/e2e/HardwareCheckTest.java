@@ -47,8 +47,11 @@ class HardwareCheckTest {
         script.environment().put("JAVA_HOME", System.getProperty("java.home"));
         ChildProcess.run(script).orFail();
         assertThat(Files.size(archive)).isLessThan(60 << 20);
-        ChildProcess.run("tar", "-xzf", archive, "-C", unpacked).orFail();
-        program = unpacked.resolve("gpu-vitals-hardware-check/hardware-check");
+        // A folder with a space and an umlaut, which this JVM's own locale may be unable to name.
+        String unpack = "cd \"$1\" && d=$(printf 'my d\\303\\266wnloads') && mkdir \"$d\""
+                + " && tar -xzf check.tar.gz -C \"$d\" && ln -s \"$d\"/*/hardware-check link";
+        ChildProcess.run("sh", "-c", unpack, "sh", unpacked).orFail();
+        program = unpacked.resolve("link");
     }
 
     @BeforeEach
@@ -61,7 +64,7 @@ class HardwareCheckTest {
 
     @Test
     void comparesTimesAndMeasuresAndLeavesOnlyTheReport() throws Exception {
-        run("--rounds=1", "--load=echo run >>../runs; echo 42 images/s");
+        run("--rounds=1", "--load=echo $LC_ALL >>../runs; echo 42 images/s");
 
         assertThat(report())
                 .containsPattern("ok +Fields through NVML .*\\b6 match")
@@ -74,7 +77,7 @@ class HardwareCheckTest {
                 .containsPattern("ok +Load +agent off .*; agent on .*; fast lane at 10 ms")
                 .containsPattern("\nfast lane at 10 ms .* nvml .*42 images/s")
                 .doesNotContain("MISMATCH");
-        assertThat(Files.readAllLines(folder.resolve("runs"))).hasSize(4);
+        assertThat(Files.readAllLines(folder.resolve("runs"))).hasSize(4).containsOnly("C");
         assertThat(work.toFile().list()).containsExactly("gpu-vitals-hardware-report.txt");
         assertThat(folder.resolve("host")).isEmptyDirectory();
     }
@@ -126,6 +129,7 @@ class HardwareCheckTest {
                         List.of(flags))
                 .directory(work.toFile());
         command.environment().put("JAVA_HOME", folder.resolve("no-java").toString());
+        command.environment().put("LC_ALL", "C");
         command.environment().put("LD_LIBRARY_PATH", nvml.folder().toString());
         command.environment().put("GPU_VITALS_SOURCE", "none"); // The user's settings must not reach it.
         Process check = command.redirectErrorStream(true)

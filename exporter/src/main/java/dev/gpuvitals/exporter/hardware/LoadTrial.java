@@ -81,7 +81,10 @@ final class LoadTrial {
     }
 
     private Programs.Result load(String run) throws IOException, InterruptedException {
-        Programs.Result result = programs.run(new ProcessBuilder("sh", "-c", command), programs.left());
+        ProcessBuilder shell = new ProcessBuilder("sh", "-c", command);
+        // The launcher has replaced the user's value. An empty one counts as unset.
+        shell.environment().put("LC_ALL", System.getProperty("gpuvitals.locale", ""));
+        Programs.Result result = programs.run(shell, programs.left());
         if (!result.succeeded()) {
             throw new IOException("the load " + result.ending() + " (" + run + ")"
                     + (result.exit().isEmpty() ? "; give one that takes 5 to 15 s" : ": " + result.lastLine()));
