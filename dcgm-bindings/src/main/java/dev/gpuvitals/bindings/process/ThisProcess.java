@@ -10,7 +10,6 @@ import java.io.OutputStream;
 public final class ThisProcess {
     private static final int PR_SET_PDEATHSIG = 1;
     private static final int SIGKILL = 9;
-    private static final int RLIMIT_DATA = 2;
     private static final int RLIMIT_CORE = 4;
 
     static {
@@ -42,15 +41,6 @@ public final class ThisProcess {
         setrlimit(RLIMIT_CORE, new long[] {0, 0});
     }
 
-    /** Makes allocations fail once the private writable mappings pass this size. A later call may raise it again. */
-    public static void limitData(long bytes) {
-        long[] limits = new long[2];
-        if (getrlimit(RLIMIT_DATA, limits) == 0 && Long.compareUnsigned(bytes, limits[1]) < 0) {
-            limits[0] = bytes;
-            setrlimit(RLIMIT_DATA, limits);
-        }
-    }
-
     /** Ends at once. {@link Runtime#halt} runs the libraries' destructors, which wait for threads that may be stuck. */
     public static void end(int status) {
         _exit(status);
@@ -61,8 +51,6 @@ public final class ThisProcess {
     private static native int prctl(int option, long second, long third, long fourth, long fifth);
 
     private static native int setsid();
-
-    private static native int getrlimit(int resource, long[] limits);
 
     private static native int setrlimit(int resource, long[] limits);
 

@@ -2,15 +2,16 @@ package dev.gpuvitals.exporter.source;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.gpuvitals.exporter.source.internal.MemoryUse;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 
 /**
  * How much memory a worker may hold. It must end before the cgroup is full, because the kubelet has the kernel kill
- * every process of a container together. For the same reason its {@code oom_score_adj} is not raised.
+ * every process of a container together. For the same reason its {@code oom_score_adj} is not raised. No rlimit can
+ * stand in: those count address space, and the stacks of DCGM's threads alone take several times what it holds.
  */
 final class MemoryBudget {
     /** For the agent, and for a {@code doctor} beside it. */
@@ -19,11 +20,21 @@ final class MemoryBudget {
     /** Four times what DCGM is reported to take on real GPUs. */
     private static final long WITHOUT_LIMIT_MIB = 2048;
 
+    /** About as fast as the kernel hands a thread fresh pages. */
+    private static final long FILL_MIB_PER_MILLI = 2;
+
+    private static final long SHORTEST_WAIT_MILLIS = 40;
+
     private MemoryBudget() {}
+
+    /** How long a worker may go unwatched, since it could not use up this much room sooner. */
+    static Duration timeToFill(long roomMib) {
+        return Duration.ofMillis(Math.max(SHORTEST_WAIT_MILLIS, roomMib / FILL_MIB_PER_MILLI));
+    }
 
     /** In MiB; 0 for none. */
     static long configured() {
-        Long set = Long.getLong(MemoryUse.BUDGET_PROPERTY);
+        Long set = Long.getLong("gpuvitals.worker.memory");
         return set == null ? under(Path.of("/")) : Math.max(0, set);
     }
 

@@ -5,6 +5,7 @@ import dev.gpuvitals.exporter.sample.SampleSink;
 import dev.gpuvitals.exporter.sample.SourceEvent;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -18,6 +19,8 @@ final class Relay implements SampleSink {
     private static final Logger LOG = LoggerFactory.getLogger(Relay.class);
     private static final int REMEMBERED_XIDS = 4096;
     private static final int MAX_MESSAGES_PER_OUTAGE = 16;
+    private static final SourceEvent.Down STARVED = new SourceEvent.Down(
+            SourceEvent.Cause.FAILED, "the worker gets no time to run, so the driver is not being asked");
 
     private final SampleSink sink;
     private final GpuNames names = new GpuNames();
@@ -79,8 +82,19 @@ final class Relay implements SampleSink {
         return up;
     }
 
-    synchronized boolean blamesDriver() {
-        return down != null && down.cause() == SourceEvent.Cause.DRIVER_HUNG;
+    /** A worker that does not run asks the driver nothing. Returns the blame on the driver that this set aside. */
+    synchronized Optional<SourceEvent.Down> suspendBlame() {
+        Optional<SourceEvent.Down> blame =
+                Optional.ofNullable(down).filter(cause -> cause.cause() == SourceEvent.Cause.DRIVER_HUNG);
+        blame.ifPresent(any -> down(STARVED));
+        return blame;
+    }
+
+    /** The worker runs again, so the blame stands, unless it has found something else. */
+    synchronized void resumeBlame(SourceEvent.Down blame) {
+        if (STARVED.equals(down)) {
+            down(blame);
+        }
     }
 
     /** Ends an outage, so that the same cause is logged if it comes again. */

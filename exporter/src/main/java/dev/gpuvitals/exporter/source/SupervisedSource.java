@@ -4,7 +4,6 @@ import dev.gpuvitals.bindings.dcgm.DcgmLogLevel;
 import dev.gpuvitals.exporter.sample.SampleSink;
 import dev.gpuvitals.exporter.sample.SamplingPlan;
 import dev.gpuvitals.exporter.sample.Source;
-import dev.gpuvitals.exporter.source.internal.MemoryUse;
 import java.time.Duration;
 
 /** DCGM or NVML, read by a child process that is replaced when it crashes, hangs, balloons or talks nonsense. */
@@ -39,7 +38,6 @@ public final class SupervisedSource implements Source {
         Relay relay = new Relay(sink);
         Supervisor.Launcher launcher = crashLoop -> {
             ProcessBuilder next = files.command();
-            next.command().add(1, "-D" + MemoryUse.BUDGET_PROPERTY + "=" + budgetMib);
             if (crashLoop) {
                 next.command().add(SourceSettings.AVOID_DCGM);
             }

@@ -5,6 +5,8 @@ import dev.gpuvitals.exporter.sample.SourceEvent.Cause;
 import dev.gpuvitals.exporter.sample.SourceEvent.Down;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -92,6 +94,8 @@ final class Supervisor implements Runnable {
         long heard = 0;
         Duration silent = Duration.ZERO;
         Duration up = Duration.ZERO;
+        Duration untilBeat = deadlines.beat();
+        Optional<Down> suspended = Optional.empty();
         while (orders.wantWorker()) {
             if (worker.hasEnded()) {
                 return worker.obituary();
@@ -103,9 +107,19 @@ final class Supervisor implements Runnable {
                 sent = plan;
                 worker.send(plan);
             }
-            if (orders.awaitRing(deadlines.beat())) {
+            long room = budgetMib > 0 ? budgetMib - (worker.heldBytes() >> 20) : Integer.MAX_VALUE;
+            if (room < 0) {
+                return Optional.of("the worker took more than its " + budgetMib + " MiB of memory");
+            }
+            Duration wait = Collections.min(List.of(untilBeat, MemoryBudget.timeToFill(room)));
+            if (orders.awaitRing(wait)) {
                 continue;
             }
+            untilBeat = untilBeat.minus(wait);
+            if (!untilBeat.isZero()) {
+                continue;
+            }
+            untilBeat = deadlines.beat();
             long frames = worker.frames();
             silent = frames == heard ? silent.plus(deadlines.beat()) : Duration.ZERO;
             heard = frames;
@@ -113,12 +127,11 @@ final class Supervisor implements Runnable {
             if (silent.compareTo(limit) >= 0) {
                 return Optional.of("the worker said nothing for " + limit.toSeconds() + " s");
             }
-            if (silent.compareTo(deadlines.poll()) >= 0 && relay.blamesDriver()) {
-                relay.event(new Down(Cause.FAILED, "the worker gets no time to run, so the driver is not being asked"));
-            }
-            long held = worker.heldBytes() >> 20;
-            if (budgetMib > 0 && held > budgetMib) {
-                return Optional.of("the worker took more than its " + budgetMib + " MiB of memory");
+            if (silent.compareTo(deadlines.poll()) >= 0 && suspended.isEmpty()) {
+                suspended = relay.suspendBlame();
+            } else if (silent.isZero() && suspended.isPresent()) {
+                relay.resumeBlame(suspended.get());
+                suspended = Optional.empty();
             }
             up = relay.isUp() ? up.plus(deadlines.beat()) : Duration.ZERO;
             if (up.compareTo(deadlines.stable()) >= 0) {

@@ -6,7 +6,6 @@ import dev.gpuvitals.exporter.pipe.PlanCodec;
 import dev.gpuvitals.exporter.sample.SourceEvent.Down;
 import dev.gpuvitals.exporter.source.Deadlines;
 import dev.gpuvitals.exporter.source.SourceSettings;
-import dev.gpuvitals.exporter.source.internal.MemoryUse;
 import dev.gpuvitals.health.host.HostRoot;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -19,13 +18,9 @@ import java.util.Optional;
  * closes. One more thread samples, and a third sends heartbeats and watches the second.
  */
 public final class WorkerMain {
-    /** So that a slow leak is ended by the supervisor, which says why, before an allocation fails. */
-    private static final long SLACK_BYTES = 32 << 20;
-
     private final Deadlines deadlines = Deadlines.configured();
     private final Watchdog watchdog =
             new Watchdog(deadlines.beat(), new CpuWaits(Path.of("/proc/self/task"))::sinceLastLook);
-    private final long budgetBytes = Long.getLong(MemoryUse.BUDGET_PROPERTY, 0) << 20;
     private final FrameWriter pipe;
 
     /** Work after which the worker ends. */
@@ -54,7 +49,6 @@ public final class WorkerMain {
                 System.getenv().getOrDefault("LD_LIBRARY_PATH", ""), settings.host(), new HostRoot(Path.of("/")));
         Attacher attacher = new Attacher(settings, avoidDcgm, libraries, pipe, watchdog, deadlines);
         SamplingLoop loop = new SamplingLoop(attacher, pipe, watchdog, deadlines);
-        limitGrowth();
         start("heartbeat", this::beat);
         start("sampler", () -> sample(loop));
         try (DataInputStream in = new DataInputStream(System.in)) {
@@ -80,22 +74,9 @@ public final class WorkerMain {
         while (overdue.isEmpty()) {
             pipe.heartbeat();
             Thread.sleep(deadlines.beat().toMillis());
-            limitGrowth();
             overdue = watchdog.beat();
         }
         sayGoodbye(overdue.get());
-    }
-
-    /**
-     * A library can fill the cgroup between two looks of the supervisor, so the kernel is told to refuse what would
-     * pass the budget. The limit follows the mappings, since stacks and pools are mapped long before they are used.
-     */
-    private void limitGrowth() {
-        if (budgetBytes > 0) {
-            MemoryUse.of(ProcessHandle.current().pid())
-                    .ifPresent(use -> ThisProcess.limitData(
-                            use.writable() + Math.max(0, budgetBytes - use.held()) + SLACK_BYTES));
-        }
     }
 
     private void sayGoodbye(Down why) {

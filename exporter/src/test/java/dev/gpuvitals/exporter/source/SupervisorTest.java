@@ -16,7 +16,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
 import java.util.logging.Handler;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
@@ -35,7 +38,7 @@ class SupervisorTest {
         CountDownLatch kernelLetsGo = new CountDownLatch(1);
         AtomicInteger launches = new AtomicInteger();
         Orders orders = new Orders();
-        Supervisor.Launcher launcher = crashLoop -> new StuckWorker(launches.incrementAndGet(), kernelLetsGo);
+        Supervisor.Launcher launcher = crashLoop -> new StuckWorker(launches.incrementAndGet(), kernelLetsGo, () -> 1);
         new Thread(new Supervisor(launcher, orders, relay, new Deadlines(Duration.ofMillis(20)), 0)).start();
         try {
             await().until(() -> sink.events(Down.class).stream().anyMatch(down -> down.cause() == Cause.DRIVER_HUNG));
@@ -49,18 +52,41 @@ class SupervisorTest {
     }
 
     @Test
-    void aWorkerThatGetsNoTimeEndsTheBlameOnTheDriver() {
-        relay.event(new Down(Cause.DRIVER_HUNG, "the last worker's call"));
+    void theDriverIsBlamedOnlyWhileTheWorkerRuns() {
+        Down hung = new Down(Cause.DRIVER_HUNG, "the last worker's call");
+        relay.event(hung);
         Orders orders = new Orders();
-        Supervisor.Launcher launcher = crashLoop -> new StuckWorker(1, new CountDownLatch(0));
-        new Thread(new Supervisor(launcher, orders, relay, new Deadlines(Duration.ofMillis(20)), 0)).start();
+        AtomicBoolean runs = new AtomicBoolean();
+        AtomicLong frames = new AtomicLong();
+        Supervisor.Launcher launcher =
+                crashLoop -> new StuckWorker(1, new CountDownLatch(0), () -> runs.get() ? frames.incrementAndGet() : 0);
+        new Thread(new Supervisor(launcher, orders, relay, new Deadlines(Duration.ofMillis(200)), 0)).start();
         try {
             await().until(() -> sink.events(Down.class).size() > 1);
             assertThat(sink.events(Down.class).get(1).cause()).isEqualTo(Cause.FAILED);
             assertThat(sink.events(Down.class).get(1).detail()).contains("no time to run");
+            runs.set(true);
+            await().until(() -> sink.events(Down.class).size() > 2);
+            assertThat(sink.events(Down.class).get(2)).isEqualTo(hung);
         } finally {
             orders.close();
         }
+    }
+
+    @Test
+    void aDriverThatHasAnsweredSinceIsNotBlamedAgain() {
+        relay.event(new Down(Cause.DRIVER_HUNG, "the last worker's call"));
+        Down blame = relay.suspendBlame().orElseThrow();
+        relay.event(UP);
+        relay.resumeBlame(blame);
+        assertThat(sink.events()).endsWith(UP);
+        assertThat(relay.suspendBlame()).isEmpty();
+    }
+
+    @Test
+    void aWorkerIsWatchedMoreCloselyAsItsRoomShrinks() {
+        assertThat(Stream.of(736L, 200L, 0L).map(MemoryBudget::timeToFill).map(Duration::toMillis))
+                .containsExactly(368L, 100L, 40L);
     }
 
     @Test
@@ -131,10 +157,10 @@ class SupervisorTest {
         assertThat(sink.events()).hasSize(20);
     }
 
-    private record StuckWorker(long pid, CountDownLatch exit) implements Worker {
+    private record StuckWorker(long pid, CountDownLatch exit, LongSupplier said) implements Worker {
         @Override
         public long frames() {
-            return 1;
+            return said.getAsLong();
         }
 
         @Override

@@ -243,11 +243,20 @@ class WorkerDrillsTest {
     }
 
     @Test
-    void theKernelRefusesABalloonThatTheSupervisorWouldSeeTooLate() {
+    void aBalloonIsSeenBetweenTwoHeartbeats() {
         dcgm.control("fault balloon");
-        start(settings(SourceKind.DCGM), bothLibraries(), PATIENT, 128);
-        // The double aborts when malloc fails.
-        assertThat(awaitDown(Cause.FAILED).detail()).contains("killed by signal 6");
+        start(settings(SourceKind.DCGM), bothLibraries(), new Deadlines(Duration.ofDays(1)), 128);
+        assertThat(awaitDown(Cause.FAILED).detail()).contains("more than its 128 MiB");
+    }
+
+    /** DCGM's threads map 200 MiB of stacks, and touch next to none of it. */
+    @Test
+    void addressSpaceThatIsNeverTouchedDoesNotCount() {
+        ProcessBuilder command = WorkerCommand.of(settings(SourceKind.DCGM), PATIENT);
+        command.command().add(command.command().indexOf("-cp"), "-Xss256m");
+        start(command, bothLibraries(), PATIENT, 128);
+        awaitFlow();
+        assertThat(sink.events(Down.class)).isEmpty();
     }
 
     @Test
@@ -292,8 +301,11 @@ class WorkerDrillsTest {
     }
 
     private void start(SourceSettings settings, String libraryPath, Deadlines deadlines, long budgetMib) {
-        ProcessBuilder command = WorkerCommand.of(settings, deadlines)
-                .directory(folder.resolve("work").toFile());
+        start(WorkerCommand.of(settings, deadlines), libraryPath, deadlines, budgetMib);
+    }
+
+    private void start(ProcessBuilder command, String libraryPath, Deadlines deadlines, long budgetMib) {
+        command.directory(folder.resolve("work").toFile());
         command.environment().put("LD_LIBRARY_PATH", libraryPath);
         source = new SupervisedSource(command, false, deadlines, budgetMib);
         source.start(PLAN, sink);

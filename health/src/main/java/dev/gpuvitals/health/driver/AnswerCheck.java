@@ -35,6 +35,9 @@ final class AnswerCheck implements Check {
     /** The part of the present outage in which no call was known to be waiting for the driver. */
     private Duration excused = Duration.ZERO;
 
+    /** Whether a call has missed its deadline in the present outage. */
+    private boolean hung;
+
     @Override
     public Spec spec() {
         return SPEC;
@@ -70,6 +73,7 @@ final class AnswerCheck implements Check {
         if (lasted.compareTo(lastLasted) < 0) {
             excused = Duration.ZERO;
             lastLasted = Duration.ZERO;
+            hung = false;
         }
         Duration gap = lastRun == null ? Duration.ZERO : Duration.between(lastRun, now);
         switch (telemetry.state()) {
@@ -81,13 +85,18 @@ final class AnswerCheck implements Check {
                     excused = excused.plus(Collections.max(List.of(unseen.minus(SPEC.period()), Duration.ZERO)));
                 }
                 lastLasted = lasted;
+                hung |= telemetry.state() == Telemetry.State.DRIVER_HUNG;
             }
             case UP, RELEASED, OFF -> {
                 excused = Duration.ZERO;
                 lastLasted = Duration.ZERO;
+                hung = false;
             }
             case NO_DRIVER, BLIND -> {
-                excused = lasted;
+                // A worker that fails between two hangs only interrupts the count, or a starved node would never
+                // reach it.
+                hung &= telemetry.state() == Telemetry.State.BLIND;
+                excused = hung ? excused.plus(lasted.minus(lastLasted)) : lasted;
                 lastLasted = lasted;
             }
         }

@@ -42,6 +42,22 @@ class AnswerCheckTest {
     }
 
     @Test
+    void aWorkerThatFailsBetweenHangsOnlyInterruptsTheCount() {
+        assertQuiet(State.DRIVER_HUNG, 0, 5, 5, 5);
+        assertQuiet(State.BLIND, 5, 5, 3600, 5);
+        assertQuiet(State.DRIVER_HUNG, 5, 5);
+        assertRaisedAfter(5);
+    }
+
+    @Test
+    void aDriverThatWasGoneSinceStartsAfresh() {
+        assertQuiet(State.DRIVER_HUNG, 0, 5, 5, 5, 5);
+        assertQuiet(State.NO_DRIVER, 5);
+        assertQuiet(State.DRIVER_HUNG, 5, 5, 5, 5, 5);
+        assertRaisedAfter(5);
+    }
+
+    @Test
     void anAgentThatIsAlwaysStarvedStillReportsAHang() {
         assertQuiet(State.DRIVER_HUNG, 0, 20, 20, 20, 20, 20);
         assertRaisedAfter(20);

@@ -1,4 +1,4 @@
-/** What the supervisor and its worker both need. It is no public API. */
+/** What the supervisor and the hardware check both need. It is no public API. */
 @NullMarked
 package dev.gpuvitals.exporter.source.internal;
 

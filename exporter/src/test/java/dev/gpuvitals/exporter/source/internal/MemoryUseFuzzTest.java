@@ -30,7 +30,7 @@ class MemoryUseFuzzTest extends FuzzSuite {
 
     @Test
     void mappedFilesAreNotHeld() {
-        assertThat(MemoryUse.parse(STATUS)).contains(new MemoryUse(123 << 10, 4000 << 10));
+        assertThat(MemoryUse.parse(STATUS)).contains(new MemoryUse(123 << 10));
         assertThat(MemoryUse.parse("Name:\tjava\nState:\tZ (zombie)\n")).isEmpty();
         assertThat(MemoryUse.of(ProcessHandle.current().pid()).orElseThrow().held())
                 .isPositive();
