@@ -82,8 +82,18 @@ public final class ProcessOrigin {
     boolean mayBeRoot() throws IOException {
         String user = field(status, "Uid").stream().findFirst().orElse("0");
         return (user.equals("0") || field(file(host, 1, "status"), "Uid").contains(user))
-                && shares("user").orElse(true)
+                && sharesUsers()
                 && !runsSetUserIdProgram();
+    }
+
+    /** Unlike the links, anyone may read {@code uid_map}. That of the first user namespace maps every id to itself. */
+    private boolean sharesUsers() throws IOException {
+        Optional<Boolean> byLink = shares("user");
+        if (byLink.isPresent()) {
+            return byLink.get();
+        }
+        String map = file(host, pid, "uid_map");
+        return map.isEmpty() || map.contains("4294967295") || map.equals(file(host, 1, "uid_map"));
     }
 
     /** Whether it may hold CAP_SYS_ADMIN, which a container has only if it was made privileged. */

@@ -109,6 +109,16 @@ class NodeProcessesTest {
     }
 
     @Test
+    void whereTheLinksAreHiddenTheMapOfUsersShowsANamespace() throws IOException {
+        host.processes().start(PID, "crio");
+        host.files().write("/proc/" + PID + "/uid_map", "         0          0 4294967295\n");
+        assertThat(daemons("crio")).containsExactly(PID);
+
+        host.files().write("/proc/" + PID + "/uid_map", "         0       1000          1\n");
+        assertThat(daemons("crio")).isEmpty();
+    }
+
+    @Test
     void sudoUnderAnotherNameIsNoDaemon() throws IOException {
         host.processes().start(PID, "crio");
         describe(PID, 0, "/system.slice/cron.service", "");
