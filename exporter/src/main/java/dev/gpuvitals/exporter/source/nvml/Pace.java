@@ -15,6 +15,9 @@ final class Pace {
 
     private static final long LONGEST_REST_MILLIS = 60_000;
 
+    /** One hang ends in several rounds if it held several GPUs, and a busy node stretches a round now and then. */
+    private static final int UNPAID_LONG_ROUNDS = 4;
+
     private final long wanted;
     private long interval;
     private double smoothCost;
@@ -27,6 +30,7 @@ final class Pace {
     private double paidAt = Double.NEGATIVE_INFINITY;
 
     private double longRoundAt = Double.NEGATIVE_INFINITY;
+    private int unpaidLeft;
 
     Pace(long wantedMillis) {
         wanted = wantedMillis;
@@ -71,10 +75,14 @@ final class Pace {
     /** Returns when the budget allows another round. */
     private long charge(long startMillis, double costMillis) {
         if (costMillis > BURST_MILLIS / 2) {
-            // A long round on its own is no habit of the driver: it is a GPU's reset or a stop of the process.
-            boolean alone = startMillis - longRoundAt > 2 * LONGEST_REST_MILLIS;
+            // A few long rounds after a calm are no habit of the driver: they are a GPU's reset or a stop of the
+            // process, and what follows those is what the recorder is for.
+            if (startMillis - longRoundAt > 2 * LONGEST_REST_MILLIS) {
+                unpaidLeft = UNPAID_LONG_ROUNDS;
+            }
             longRoundAt = (double) startMillis;
-            if (alone) {
+            if (unpaidLeft > 0) {
+                unpaidLeft--;
                 return startMillis;
             }
         }

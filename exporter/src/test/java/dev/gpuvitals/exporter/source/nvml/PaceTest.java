@@ -35,6 +35,20 @@ class PaceTest {
     }
 
     @Test
+    void aHangAfterAHiccupCostsNoRestButAHabitDoes() {
+        for (double cost : new double[] {60, 5000, 5000, 60}) {
+            run(10, 1, 0);
+            long before = now;
+            run(1, cost, 0);
+            assertThat(now - before).isEqualTo(100);
+        }
+        run(10, 1, 0);
+        long before = now;
+        run(1, 5000, 0);
+        assertThat(now - before).isBetween(60_000L, 60_100L);
+    }
+
+    @Test
     void aSlowDriverSettlesWithinItsBudgetAndRecovers() {
         run(20, 7, 0);
         for (int i = 0; i < 50; i++) {

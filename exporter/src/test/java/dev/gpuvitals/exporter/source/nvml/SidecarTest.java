@@ -21,6 +21,9 @@ class SidecarTest {
     /** As DCGM may list them: its ids and its order are not NVML's. */
     private static final List<Entity> ENTITIES = List.of(new Entity.NvSwitch(0), gpu(5, 2), gpu(6, 0));
 
+    /** On a starved machine the lane's calls look slow, and it may rest for a minute to pay for them. */
+    private static final Duration PAST_A_REST = Duration.ofMinutes(3);
+
     private static NvmlDouble driver;
 
     private final Recording sink = new Recording();
@@ -46,7 +49,7 @@ class SidecarTest {
 
     private void awaitMoreSamples(int entity, int field) {
         int before = sink.of(entity, field, true).size();
-        await().until(() -> sink.of(entity, field, true).size() > before + 3);
+        await().atMost(PAST_A_REST).until(() -> sink.of(entity, field, true).size() > before + 3);
     }
 
     @Test
@@ -112,10 +115,10 @@ class SidecarTest {
         driver.control("slow 2 2000");
         try (FastLane lane = new FastLane(driver.path(), sink)) {
             lane.follow(Plans.fast(10, POWER), ENTITIES);
-            await().until(() -> pace() != null && pace().toMillis() >= 80);
+            await().atMost(PAST_A_REST).until(() -> pace() != null && pace().toMillis() >= 80);
 
             driver.control();
-            await().until(() -> pace().toMillis() <= 40);
+            await().atMost(PAST_A_REST).until(() -> pace().toMillis() <= 40);
         }
     }
 
