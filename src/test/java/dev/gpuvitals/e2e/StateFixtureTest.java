@@ -12,13 +12,30 @@ import java.time.Duration;
 import java.time.Instant;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * Release 0.1.0 wrote {@code state-0.1.0}, with journal format 1 and recording format 1. Never change it: every later
- * release must open it.
+ * Release 0.1.0 wrote {@code state-0.1.0}, with journal format 1 and recording format 1, and {@code bundles-0.1.0},
+ * with bundle format 1, from model-labelled hosts. Never change them: every later release must open them.
  */
 class StateFixtureTest {
     private static final Path FIXTURE = TestServers.checkout().resolve("src/test/resources/state-0.1.0");
+
+    @ParameterizedTest
+    @CsvSource({
+        "healthy, 0, HEALTHY: no fault",
+        "gpu-off-bus, 2, UNHEALTHY: GpuFallenOffBus.",
+        "runtime-restart-loop, 2, UNHEALTHY: RuntimeRestartLoop.",
+        "toolkit-validation-fails, 2, UNHEALTHY: ValidationStalled."
+    })
+    void anEarlierReleasesBundleKeepsItsVerdict(String name, int exitCode, String verdict) {
+        ChildProcess.Result doctor =
+                Agent.run("doctor", "--offline", FIXTURE.resolveSibling("bundles-0.1.0/" + name + ".tar.gz"));
+
+        assertThat(doctor.output()).startsWith(verdict);
+        assertThat(doctor.exitCode()).isEqualTo(exitCode);
+    }
 
     @Test
     void opensAllOfAnEarlierReleasesStateFolder(@TempDir Path folder) throws IOException {
