@@ -8,7 +8,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /** A running exporter and every process under it. */
@@ -41,14 +40,15 @@ final class Exporter implements AutoCloseable {
                 .start();
     }
 
-    /** Seconds from the launch until {@code /health} answers. */
-    double awaitHealth() throws IOException, InterruptedException {
-        return await(() -> !scraper.text("/health").isEmpty());
-    }
-
     /** Seconds from the launch until the page has readings. Profiling fields need a second sample, in any exporter. */
     double awaitPage() throws IOException, InterruptedException {
-        return await(() -> scraper.text("/metrics").contains("\nDCGM_FI_DEV_FB_USED{"));
+        while (!scraper.text("/metrics").contains("\nDCGM_FI_DEV_FB_USED{")) {
+            if (!process.isAlive() || System.nanoTime() - launched > PATIENCE.toNanos()) {
+                throw new IOException(name + " did not come up:\n" + Files.readString(log));
+            }
+            Thread.sleep(20);
+        }
+        return (System.nanoTime() - launched) / 1e9;
     }
 
     long pid() {
@@ -83,18 +83,14 @@ final class Exporter implements AutoCloseable {
         Files.delete(log);
     }
 
-    private List<ProcessHandle> tree() {
+    /** The first is the one that was launched. */
+    List<ProcessHandle> tree() {
         return Stream.concat(Stream.of(process.toHandle()), process.descendants())
                 .toList();
     }
 
-    private double await(BooleanSupplier condition) throws IOException, InterruptedException {
-        while (!condition.getAsBoolean()) {
-            if (!process.isAlive() || System.nanoTime() - launched > PATIENCE.toNanos()) {
-                throw new IOException(name + " did not come up:\n" + Files.readString(log));
-            }
-            Thread.sleep(50);
-        }
-        return (System.nanoTime() - launched) / 1e9;
+    /** As one word of a command. */
+    static String quoted(Object text) {
+        return "'" + text.toString().replace("'", "'\\''") + "'";
     }
 }

@@ -1,6 +1,5 @@
 package dev.gpuvitals.benchmarks.process;
 
-import dev.gpuvitals.exporter.demo.DemoSource;
 import dev.gpuvitals.health.host.HostRoot;
 import dev.gpuvitals.health.model.PciAddress;
 import dev.gpuvitals.health.simulated.SimulatedFiles;
@@ -12,7 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
-/** The files of a healthy node for the demo's GPUs: each shares a PCIe switch with its rail, as on an HGX board. */
+/** The files of a healthy node with eight GPUs: each shares a PCIe switch with its rail, as on an HGX board. */
 final class LargeNode {
     static final int RAILS = 8;
 
@@ -28,14 +27,8 @@ final class LargeNode {
     private final SimulatedFiles files;
     private final HostRoot root;
 
-    LargeNode(Path folder, int functions) throws IOException {
-        List<PciAddress> gpus = new DemoSource(RAILS)
-                .gpus().stream().map(gpu -> gpu.pci().orElseThrow()).toList();
-        host = SimulatedHost.at(folder)
-                .gpus(gpus)
-                .driverVersion(DemoSource.DRIVER_VERSION)
-                .rails()
-                .build();
+    LargeNode(Path folder, List<PciAddress> gpus, String driver, int functions) throws IOException {
+        host = SimulatedHost.at(folder).gpus(gpus).driverVersion(driver).rails().build();
         files = host.files();
         root = new HostRoot(folder);
         for (int index = 0; index < RAILS; index++) {

@@ -2,6 +2,8 @@ package dev.gpuvitals.benchmarks.process;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.gpuvitals.exporter.demo.DemoSource;
+import dev.gpuvitals.health.model.PciAddress;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -81,7 +83,9 @@ public final class NodeBenchmark implements Callable<Integer> {
         }
         Path folder = Files.createTempDirectory("gpu-vitals-node");
         try {
-            LargeNode node = new LargeNode(folder.resolve("host"), functions);
+            List<PciAddress> gpus = new DemoSource(LargeNode.RAILS)
+                    .gpus().stream().map(gpu -> gpu.pci().orElseThrow()).toList();
+            LargeNode node = new LargeNode(folder.resolve("host"), gpus, DemoSource.DRIVER_VERSION, functions);
             for (int pair = 0; pair < pairs; pair++) {
                 start("with", NEVER, folder);
                 start("without", String.join(",", NEVER, OTHERS, String.join(",", BUSY)), folder);
@@ -102,10 +106,10 @@ public final class NodeBenchmark implements Callable<Integer> {
     }
 
     private void start(String name, String disabled, Path folder) throws IOException, InterruptedException {
-        Exporter agent = new Exporter(name + "=" + quoted(launcher)
+        Exporter agent = new Exporter(name + "=" + Exporter.quoted(launcher)
                 + " -a 127.0.0.1:{port} --source demo --fast-interval 0 --disable-checks " + disabled
-                + " --host-root " + quoted(folder.resolve("host"))
-                + " --state-dir " + quoted(folder.resolve("state-" + agents.size())));
+                + " --host-root " + Exporter.quoted(folder.resolve("host"))
+                + " --state-dir " + Exporter.quoted(folder.resolve("state-" + agents.size())));
         agents.add(agent);
         agent.awaitPage();
     }
@@ -193,9 +197,5 @@ public final class NodeBenchmark implements Callable<Integer> {
     private static void print(String name, DoubleSummaryStatistics cost, Exporter agent) {
         System.out.printf(
                 "%-19s%8.2f%8.2f%8.2f%8d%n", name, cost.getAverage(), cost.getMin(), cost.getMax(), agent.series());
-    }
-
-    private static String quoted(Path path) {
-        return "'" + path.toString().replace("'", "'\\''") + "'";
     }
 }
