@@ -16,13 +16,14 @@ import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
 /**
- * A circular buffer of the whole GPUs' samples, sized for five minutes of the plan. It outlives a restart of the source.
+ * A circular buffer of the whole GPUs' samples, sized for two minutes of the plan. It outlives a restart of the source.
  * The ring's thread writes, and any thread reads.
  */
 public final class SampleHistory implements BatchConsumer {
-    private static final Duration SPAN = Duration.ofMinutes(5);
+    /** A recording takes 70 s of it. The rest is for a save that comes late. */
+    private static final Duration SPAN = Duration.ofMinutes(2);
 
-    /** 16 MiB: five minutes of eight GPUs with the default fast fields at 10 ms. */
+    /** 16 MiB: enough for sixteen GPUs with the default fast fields at 10 ms. */
     private static final int MAX_SAMPLES = 1 << 20;
 
     private static final int NOT_A_GPU = -1;

@@ -30,7 +30,7 @@ class RecorderTest {
     Path state;
 
     @Test
-    void theHistoryHoldsFiveMinutesAndKeepsThemWhenItGrows() {
+    void theHistoryHoldsTwoMinutesAndKeepsThemWhenItGrows() {
         SampleHistory history = new SampleHistory(Samples.everySecond(GPU_TEMP));
         Inventory one = new Inventory(List.of(gpu(3)));
         for (int second = 0; second < 1000; second++) {
@@ -41,12 +41,12 @@ class RecorderTest {
         Recording.Series all = history.around(1000 * SECOND, Duration.ofHours(1), Duration.ZERO)
                 .get(0);
         assertThat(all.gpu()).isEqualTo(3);
-        assertThat(all.size()).isBetween(301, 305);
-        Recording.Series part = history.around(900 * SECOND, FlightRecorder.BEFORE, FlightRecorder.AFTER)
+        assertThat(all.size()).isBetween(121, 125);
+        Recording.Series part = history.around(950 * SECOND, FlightRecorder.BEFORE, FlightRecorder.AFTER)
                 .get(0);
         assertThat(List.of(part.offsetMillis(0), part.offsetMillis(part.size() - 1)))
                 .containsExactly(-60_000, 10_000);
-        assertThat(part.value(0)).isEqualTo(840);
+        assertThat(part.value(0)).isEqualTo(890);
     }
 
     @Test
