@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -42,6 +43,9 @@ public final class YamlValue {
     private final String path;
     private final int line;
     private final @Nullable Node node;
+
+    /** Found on first use, since a row is asked for some thirty keys. */
+    private @Nullable Map<String, YamlValue> members;
 
     private YamlValue(String file, String path, int line, @Nullable Node node) {
         this.file = file;
@@ -127,6 +131,13 @@ public final class YamlValue {
 
     /** A mapping's entries in order, with those merged in by {@code <<}; none if absent. */
     public Map<String, YamlValue> members() {
+        if (members == null) {
+            members = Collections.unmodifiableMap(mergedMembers());
+        }
+        return members;
+    }
+
+    private Map<String, YamlValue> mergedMembers() {
         Map<String, YamlValue> members = ownMembers();
         YamlValue merged = members.remove("<<");
         if (merged != null) {

@@ -1,9 +1,9 @@
 package dev.gpuvitals.health.log.internal;
 
-import com.google.re2j.Pattern;
 import dev.gpuvitals.health.rule.internal.Log;
 import dev.gpuvitals.health.rule.internal.LogPattern;
 import dev.gpuvitals.health.rule.internal.LogRule;
+import dev.gpuvitals.health.rule.internal.Regex;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** The rules of one log, ready for matching. It is immutable, so any number of {@link LogMatcher}s can share it. */
 final class CompiledRules {
     /** Each pattern of several lines, extended to the end of the last. An entry goes with its rule. */
-    private static final Map<Pattern, Pattern> TO_LAST_LINE = Collections.synchronizedMap(new WeakHashMap<>());
+    private static final Map<Regex, Regex> TO_LAST_LINE = Collections.synchronizedMap(new WeakHashMap<>());
 
     /** In the rules' order. A rule's pattern comes before its recovery, and each before its {@code after}. */
     final List<Search> searches;
@@ -56,18 +56,18 @@ final class CompiledRules {
     }
 
     private static void add(List<Search> all, LogRule rule, int index, Role role, LogPattern pattern) {
-        Pattern regex = pattern.regex();
+        Regex regex = pattern.regex();
         RequiredText required = RequiredText.of(regex);
         // node-problem-detector gives every pattern ten lines, although few can match a newline.
         int lines = required.spansLines() ? Math.min(pattern.lines(), LogPattern.MAX_LINES) : 1;
         if (lines > 1) {
             regex = TO_LAST_LINE.computeIfAbsent(
-                    regex, key -> Pattern.compile("(?m:" + required.embeddable() + ")[^\\n]*\\z", key.flags()));
+                    regex, key -> new Regex("(?m:" + required.embeddable() + ")[^\\n]*\\z"));
         }
-        Pattern unless = pattern.unless();
+        Regex unless = pattern.unless();
         Exclusion exclusion = unless == null ? null : new Exclusion(unless, RequiredText.of(unless));
         all.add(new Search(rule, index, role, regex, required, lines, exclusion));
-        Pattern after = pattern.after();
+        Regex after = pattern.after();
         if (after != null) {
             all.add(new Search(rule, index, Role.CONTEXT, after, RequiredText.of(after), 1, null));
         }
@@ -85,11 +85,11 @@ final class CompiledRules {
             LogRule rule,
             int ruleIndex,
             Role role,
-            Pattern regex,
+            Regex regex,
             RequiredText required,
             int lines,
             @Nullable Exclusion unless) {}
 
     /** A pattern that must not be found. */
-    record Exclusion(Pattern regex, RequiredText required) {}
+    record Exclusion(Regex regex, RequiredText required) {}
 }

@@ -43,7 +43,7 @@ final class KernelLines {
                 .flatMap(pattern -> Stream.ofNullable(pattern.wrapped()))
                 .toList();
         ofFirstLines =
-                wrapped.stream().map(each -> new RequiredText(each.first())).toList();
+                wrapped.stream().map(each -> RequiredText.of(each.first())).toList();
         firstLines = new Prefilter(ofFirstLines);
         recordStarts = new LogMatcher(new CompiledRules(
                 all.stream()

@@ -149,7 +149,7 @@ public final class LogMatcher {
                 hit = tryLines(index, search, first);
             } else if (search.required().restIsIn(bytes, from, to)) {
                 message = message == null ? new String(bytes, from, to - from, UTF_8) : message;
-                MatchCache.Found found = cache.find(index, search.regex(), message);
+                MatchCache.Found found = cache.find(index, search.regex().compiled(), message);
                 hit = found == null ? null : hit(index, search, found, message);
             }
             if (hit != null && search.role() == Role.CONTEXT) {
@@ -178,7 +178,7 @@ public final class LogMatcher {
             return null;
         }
         String text = new String(joined, UTF_8);
-        MatchCache.Found found = cache.find(index, search.regex(), text);
+        MatchCache.Found found = cache.find(index, search.regex().compiled(), text);
         return found == null
                 ? null
                 : hit(index, search, found, text.substring(text.lastIndexOf('\n', found.start()) + 1));

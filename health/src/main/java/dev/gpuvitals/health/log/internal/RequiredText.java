@@ -3,6 +3,7 @@ package dev.gpuvitals.health.log.internal;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.google.re2j.Pattern;
+import dev.gpuvitals.health.rule.internal.Regex;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +15,7 @@ import java.util.WeakHashMap;
  */
 final class RequiredText {
     /** A rule is compiled for each reader that uses it, and parsing is most of that. An entry goes with its rule. */
-    private static final Map<Pattern, RequiredText> PARSED = Collections.synchronizedMap(new WeakHashMap<>());
+    private static final Map<Regex, RequiredText> PARSED = Collections.synchronizedMap(new WeakHashMap<>());
 
     private final byte[][][] clauses;
     private final boolean spansLines;
@@ -38,8 +39,8 @@ final class RequiredText {
         embeddable = regex + (parser.endsInQuote() ? "\\E" : "");
     }
 
-    static RequiredText of(Pattern pattern) {
-        return PARSED.computeIfAbsent(pattern, RequiredText::new);
+    static RequiredText of(Regex regex) {
+        return PARSED.computeIfAbsent(regex, key -> new RequiredText(key.pattern()));
     }
 
     /** Maps both cases of a letter to one value. That it also merges some signs only lets more text through. */

@@ -13,20 +13,20 @@ import org.jspecify.annotations.Nullable;
  * @param wrapped how to join the message again where a saved log has split it into lines
  */
 public record LogPattern(
-        Pattern regex,
+        Regex regex,
         int lines,
-        @Nullable Pattern unless,
-        @Nullable Pattern after,
+        @Nullable Regex unless,
+        @Nullable Regex after,
         @Nullable Wrapped wrapped) {
     public static final int MAX_LINES = 100;
 
-    public LogPattern(Pattern regex, int lines) {
+    public LogPattern(Regex regex, int lines) {
         this(regex, lines, null, null, null);
     }
 
     /** Throws {@link com.google.re2j.PatternSyntaxException} for a bad pattern. */
     public static LogPattern of(String regex, int lines) {
-        return new LogPattern(Pattern.compile(regex), lines);
+        return new LogPattern(new Regex(Pattern.compile(regex)), lines);
     }
 
     /**
@@ -36,8 +36,7 @@ public record LogPattern(
      * @param next found in each further line
      * @param last found in its last line, if that is known. The record then need not wait for the next message
      */
-    public record Wrapped(
-            Pattern first, Pattern next, @Nullable Pattern last) {
+    public record Wrapped(Regex first, Regex next, @Nullable Regex last) {
         public boolean isLast(String line) {
             return last != null && last.matcher(line).find();
         }

@@ -53,6 +53,7 @@ public record LogRule(
         Map<String, String> groups = new HashMap<>();
         boolean found = match.find();
         pattern.regex()
+                .compiled()
                 .namedGroups()
                 .keySet()
                 .forEach(name -> groups.put(name, found ? requireNonNullElse(match.group(name), "") : ""));

@@ -110,9 +110,7 @@ public final class LogRuleYaml {
                         : ids.next(log, pattern.regex().pattern(), finding == null ? "" + event : finding.reason()),
                 log,
                 pattern,
-                row.get("recovery").isPresent()
-                        ? LogPattern.of(selective(row.get("recovery")).pattern(), 1)
-                        : null,
+                row.get("recovery").isPresent() ? new LogPattern(selective(row.get("recovery")), 1) : null,
                 rate(row.get("rate")),
                 Set.copyOf(confirm),
                 row.get("lookback").duration().orElse(null),
@@ -124,7 +122,8 @@ public final class LogRuleYaml {
                 texts(row.get("lookalikes")));
     }
 
-    private static Pattern regex(YamlValue value) {
+    /** A built-in pattern is left for its first use to compile. The tests check those. */
+    private Regex regex(YamlValue value) {
         if (value.isList() || value.isMapping()) {
             throw value.error("must be a single value; put it in 'single quotes'");
         }
@@ -132,12 +131,12 @@ public final class LogRuleYaml {
         Patterns.pasteProblem(regex).ifPresent(problem -> {
             throw value.error(problem);
         });
-        return Patterns.compile(regex, value::error);
+        return builtIn ? new Regex(regex) : new Regex(Patterns.compile(regex, value::error));
     }
 
-    private static Pattern selective(YamlValue value) {
-        Pattern pattern = regex(value);
-        if (pattern.matcher("").find() && pattern.matcher("\0").find()) {
+    private Regex selective(YamlValue value) {
+        Regex pattern = regex(value);
+        if (!builtIn && pattern.matcher("").find() && pattern.matcher("\0").find()) {
             throw value.error("matches every line; look for a stray | or *");
         }
         return pattern;

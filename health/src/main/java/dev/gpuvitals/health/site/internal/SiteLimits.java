@@ -1,6 +1,5 @@
 package dev.gpuvitals.health.site.internal;
 
-import com.google.re2j.Pattern;
 import dev.gpuvitals.health.input.internal.InputException;
 import dev.gpuvitals.health.rule.internal.LogPattern;
 import dev.gpuvitals.health.rule.internal.LogRule;
@@ -44,7 +43,7 @@ final class SiteLimits {
                         wrapped == null ? null : wrapped.last(),
                         recovery == null ? null : recovery.regex())
                 .filter(Objects::nonNull)
-                .mapToInt(Pattern::programSize)
+                .mapToInt(regex -> regex.compiled().programSize())
                 .sum();
     }
 

@@ -78,7 +78,7 @@ final class YamlRuleReader {
     private void addLogRule(LogRule rule, YamlValue row) {
         FindingTemplate finding = requireNonNull(rule.finding());
         checkFinding(finding, row);
-        Set<String> groups = rule.pattern().regex().namedGroups().keySet();
+        Set<String> groups = rule.pattern().regex().compiled().namedGroups().keySet();
         if (finding.subject() != Subject.Kind.NODE && !groups.contains("pci") && !groups.contains("name")) {
             throw row.get("subject").error("the pattern needs a group (?P<pci>...) or (?P<name>...) to say which one");
         }

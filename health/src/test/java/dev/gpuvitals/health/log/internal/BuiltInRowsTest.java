@@ -4,16 +4,23 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import dev.gpuvitals.health.input.internal.InputException;
 import dev.gpuvitals.health.log.internal.LogMatcher.Hit;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Subject;
 import dev.gpuvitals.health.monitor.Checks;
 import dev.gpuvitals.health.rule.internal.BuiltInRules;
 import dev.gpuvitals.health.rule.internal.Log;
+import dev.gpuvitals.health.rule.internal.LogPattern;
 import dev.gpuvitals.health.rule.internal.LogRule;
+import dev.gpuvitals.health.rule.internal.Patterns;
+import dev.gpuvitals.health.rule.internal.Regex;
 import java.io.ByteArrayInputStream;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
@@ -57,6 +64,30 @@ class BuiltInRowsTest {
         assertThat(row.source()).isNotBlank();
         assertThat(row.samples()).isNotEmpty();
         assertThat(row.lookalikes()).isNotEmpty();
+    }
+
+    /** The agent compiles a built-in pattern only when a line needs it. */
+    @ParameterizedTest
+    @MethodSource("rows")
+    void itsPatternsPassTheChecksOfASitesOwn(LogRule row) {
+        LogPattern main = row.pattern();
+        List<Regex> selective = new ArrayList<>(Arrays.asList(
+                main.regex(),
+                main.unless(),
+                row.recovery() == null ? null : row.recovery().regex()));
+        List<Regex> all = new ArrayList<>(selective);
+        all.add(main.after());
+        if (main.wrapped() != null) {
+            all.addAll(Arrays.asList(
+                    main.wrapped().first(),
+                    main.wrapped().next(),
+                    main.wrapped().last()));
+        }
+        all.stream().filter(Objects::nonNull).forEach(regex -> Patterns.compile(regex.pattern(), InputException::new));
+        assertThat(selective)
+                .noneMatch(regex -> regex != null
+                        && regex.matcher("").find()
+                        && regex.matcher("\0").find());
     }
 
     @ParameterizedTest
