@@ -52,6 +52,24 @@
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
       <scope>runtime</scope>
+      <excludes>
+        <exclude>io.fabric8:*</exclude>
+        <exclude>tools.jackson.*:*</exclude>
+        <exclude>org.snakeyaml:snakeyaml-engine</exclude>
+      </excludes>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </dependencySet>
+    <!-- Only the controller has these on its class path. -->
+    <dependencySet>
+      <outputDirectory>lib/controller</outputDirectory>
+      <scope>runtime</scope>
+      <useProjectArtifact>false</useProjectArtifact>
+      <includes>
+        <include>io.fabric8:*</include>
+        <include>tools.jackson.*:*</include>
+        <include>org.snakeyaml:snakeyaml-engine</include>
+      </includes>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
     </dependencySet>

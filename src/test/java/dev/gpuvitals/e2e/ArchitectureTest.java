@@ -57,7 +57,11 @@ class ArchitectureTest {
     @CsvSource({
         "com.sun.jna.., dev.gpuvitals.bindings..",
         "..raw.., dev.gpuvitals.bindings..",
-        "io.fabric8.., ..health.kube.. ..fleet.kubernetes..",
+        // These are in lib/controller, which no other command has on its class path.
+        "io.fabric8.., ..fleet.kubernetes..",
+        "tools.jackson.., ..fleet.kubernetes..",
+        "org.snakeyaml.engine.., ..fleet.kubernetes..",
+        "..fleet.kubernetes.., ..fleet.kubernetes.. ..fleet.controller..",
         "io.grpc.., ..health.rpc.. ..health.runtime.. ..exporter.workload.. ..exporter.otlp..",
         "io.opentelemetry.., ..exporter.otlp..",
         "io.undertow.., ..exporter.http..",

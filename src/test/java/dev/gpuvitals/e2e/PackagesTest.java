@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.gpuvitals.health.testing.ChildProcess;
 import dev.gpuvitals.health.testing.TestServers;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,7 +42,11 @@ class PackagesTest {
                 .map(part ->
                         part.path("name").asText() + "-" + part.path("version").asText() + ".jar")
                 .toList();
-        assertThat(home.resolve("lib").toFile().list()).containsExactlyInAnyOrderElementsOf(listed);
+        List<File> agents = List.of(home.resolve("lib").toFile().listFiles(File::isFile));
+        List<File> controllers = List.of(home.resolve("lib/controller").toFile().listFiles());
+        assertThat(Stream.concat(agents.stream(), controllers.stream()).map(File::getName))
+                .containsExactlyInAnyOrderElementsOf(listed);
+        assertThat(agents).noneMatch(jar -> jar.getName().startsWith("kubernetes-"));
     }
 
     @Test

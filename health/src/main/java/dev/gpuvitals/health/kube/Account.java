@@ -1,26 +1,19 @@
 package dev.gpuvitals.health.kube;
 
-import static dev.gpuvitals.health.kube.KubeconfigFile.entries;
-
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.gpuvitals.health.kube.internal.Credentials;
 import dev.gpuvitals.health.kube.internal.Login;
-import io.fabric8.kubernetes.api.model.AuthInfo;
-import io.fabric8.kubernetes.api.model.NamedAuthInfo;
-import io.fabric8.kubernetes.api.model.NamedContext;
-import io.fabric8.kubernetes.client.Config;
-import io.fabric8.kubernetes.client.internal.KubeConfigUtils;
 import java.io.IOException;
-import java.net.URI;
-import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** The ways to log in to an API server. */
 sealed interface Account extends Login {
-    /** Whether to load it again when it is refused. */
+    /** Whether to load it again when it is refused or has expired. */
     default boolean rotates() {
         return true;
     }
@@ -33,16 +26,20 @@ sealed interface Account extends Login {
         }
 
         @Override
-        public Config load() throws IOException {
-            Config config = Config.empty();
-            config.setMasterUrl(checkedServer(server));
-            config.setCaCertFile(readable(folder.resolve("ca.crt")).toString());
-            config.setOauthTokenProvider(new TokenFile(readable(folder.resolve("token"))));
+        public Credentials load() throws IOException {
             Path namespace = folder.resolve("namespace");
-            if (Files.isReadable(namespace)) {
-                config.setNamespace(Files.readString(namespace).strip());
-            }
-            return config;
+            return new KubeContext(
+                            Json.object()
+                                    .put("server", server)
+                                    .put(
+                                            "certificate-authority",
+                                            folder.resolve("ca.crt").toString()),
+                            Json.object()
+                                    .put("tokenFile", folder.resolve("token").toString()),
+                            Files.isReadable(namespace)
+                                    ? Files.readString(namespace).strip()
+                                    : "")
+                    .logIn(KubeContext.Caller.SERVICE);
         }
     }
 
@@ -54,8 +51,8 @@ sealed interface Account extends Login {
         }
 
         @Override
-        public Config load() throws IOException {
-            return Kubeconfig.configOf(UserKubeconfig.read(files, context));
+        public Credentials load() throws IOException {
+            return UserKubeconfig.read(files, context).logIn(KubeContext.Caller.PERSON);
         }
 
         /** A command ends at the first refusal, and must not ask for a second login on its way out. */
@@ -73,75 +70,14 @@ sealed interface Account extends Login {
         }
 
         @Override
-        public Config load() throws IOException {
-            return configOf(KubeconfigFile.read(file));
-        }
-
-        private static Config configOf(io.fabric8.kubernetes.api.model.Config parsed) throws IOException {
-            // Without a context or a server, fabric8 would fall back to kubernetes.default.svc.
-            NamedContext context = entries(parsed.getContexts()).stream()
-                    .filter(named -> named.getContext() != null)
-                    .filter(named -> named.getName() != null && named.getName().equals(parsed.getCurrentContext()))
-                    .findFirst()
+        public Credentials load() throws IOException {
+            KubeconfigFile config = KubeconfigFile.read(file);
+            KubeContext.Entries entries =
+                    (kind, name) -> config.entries(kind, name).reduce((first, last) -> last);
+            JsonNode context = entries.find("context", config.currentContext())
+                    .filter(ObjectNode.class::isInstance)
                     .orElseThrow(() -> new IOException("current-context names none of its contexts"));
-            checkedServer(entries(parsed.getClusters()).stream()
-                    .filter(named ->
-                            Objects.equals(named.getName(), context.getContext().getCluster()))
-                    .filter(named -> named.getCluster() != null)
-                    .map(named -> named.getCluster().getServer())
-                    .filter(Objects::nonNull)
-                    .findFirst()
-                    .orElseThrow(() -> new IOException("the current context has no cluster with a server")));
-            Config config = Config.empty();
-            KubeConfigUtils.merge(config, null, parsed);
-            for (String named :
-                    new String[] {config.getCaCertFile(), config.getClientCertFile(), config.getClientKeyFile()}) {
-                if (named != null) {
-                    readable(Path.of(named));
-                }
-            }
-            ClientCertificate.separate(config);
-            Optional<String> tokenFile = user(parsed, context).map(AuthInfo::getTokenFile);
-            if (tokenFile.isPresent()) {
-                config.setOauthTokenProvider(new TokenFile(readable(Path.of(tokenFile.get()))));
-            }
-            return config;
-        }
-
-        private static Optional<AuthInfo> user(io.fabric8.kubernetes.api.model.Config parsed, NamedContext context)
-                throws IOException {
-            String name = context.getContext().getUser();
-            if (name == null || name.isEmpty()) {
-                return Optional.empty();
-            }
-            NamedAuthInfo user = entries(parsed.getUsers()).stream()
-                    .filter(named -> name.equals(named.getName()))
-                    .findFirst()
-                    .orElseThrow(() -> new IOException("the current context names a user that is not listed"));
-            return Optional.ofNullable(user.getUser());
-        }
-    }
-
-    private static Path readable(Path file) throws IOException {
-        if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
-            throw new IOException("cannot read " + file);
-        }
-        return file;
-    }
-
-    private static String checkedServer(String server) throws IOException {
-        String problem = "the server is not an address like https://host:6443";
-        try {
-            URI address = new URI(server);
-            if (address.getHost() == null
-                    || address.getUserInfo() != null
-                    || address.getPort() > 65_535
-                    || !("https".equals(address.getScheme()) || "http".equals(address.getScheme()))) {
-                throw new IOException(problem);
-            }
-            return server;
-        } catch (URISyntaxException e) {
-            throw new IOException(problem, e);
+            return KubeContext.of(context, entries).logIn(KubeContext.Caller.SERVICE);
         }
     }
 }

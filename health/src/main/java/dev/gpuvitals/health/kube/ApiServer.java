@@ -7,20 +7,15 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.gpuvitals.health.kube.internal.Credentials;
 import dev.gpuvitals.health.kube.internal.Unreachable;
-import io.fabric8.kubernetes.client.Config;
-import io.fabric8.kubernetes.client.http.AsyncBody;
-import io.fabric8.kubernetes.client.http.HttpClient;
-import io.fabric8.kubernetes.client.http.HttpRequest;
-import io.fabric8.kubernetes.client.http.HttpResponse;
-import io.fabric8.kubernetes.client.jdkhttp.JdkHttpClientFactory;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.net.URI;
 import java.net.URLEncoder;
 import java.time.Duration;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +28,7 @@ final class ApiServer implements AutoCloseable {
 
     private final Account account;
     private volatile Session session;
+    private volatile boolean closed;
     private long nextReload = System.nanoTime();
 
     ApiServer(Account account) throws IOException {
@@ -46,7 +42,7 @@ final class ApiServer implements AutoCloseable {
     }
 
     String address() {
-        return session.address();
+        return session.credentials().server();
     }
 
     JsonNode get(String path) throws IOException {
@@ -87,17 +83,17 @@ final class ApiServer implements AutoCloseable {
     }
 
     void create(String path, JsonNode object) throws IOException {
-        call(request(path, JSON).post(JSON, object.toString()));
+        call(write("POST", path, JSON, object));
     }
 
     /** A strategic merge patch, which merges conditions by type. A JSON merge patch would wipe Ready. */
     JsonNode patch(String path, JsonNode patch) throws IOException {
-        return call(request(path, JSON).patch("application/strategic-merge-patch+json", patch.toString()));
+        return call(write("PATCH", path, "application/strategic-merge-patch+json", patch));
     }
 
     /** Passes on each event of a watch until the server ends it. The path must already have a query. */
     void watch(String path, Duration length, Consumer<JsonNode> events) throws IOException {
-        HttpRequest.Builder request = request(path + "&watch=true&timeoutSeconds=" + length.toSeconds(), JSON);
+        Transport.Call request = request(path + "&watch=true&timeoutSeconds=" + length.toSeconds(), JSON);
         try (ResponseBody body = send(request, length.plus(TIMEOUT));
                 JsonParser parser = Json.parser(body)) {
             for (JsonNode event = Json.next(parser); !event.isMissingNode(); event = Json.next(parser)) {
@@ -115,19 +111,20 @@ final class ApiServer implements AutoCloseable {
 
     @Override
     public void close() {
-        session.client().close();
+        closed = true;
+        session.transport().close();
     }
 
-    private HttpRequest.Builder request(String path, String accept) {
-        Session current = session;
-        return current.client()
-                .newHttpRequestBuilder()
-                .uri(current.address() + path)
-                .setHeader("Accept", accept)
-                .timeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
+    private Transport.Call request(String path, String accept) {
+        return new Transport.Call("GET", URI.create(path), Map.of("Accept", accept), "");
     }
 
-    private JsonNode call(HttpRequest.Builder request) throws IOException {
+    private Transport.Call write(String method, String path, String type, JsonNode body) {
+        return new Transport.Call(
+                method, URI.create(path), Map.of("Accept", JSON, "Content-Type", type), body.toString());
+    }
+
+    private JsonNode call(Transport.Call request) throws IOException {
         try (ResponseBody body = send(request, TIMEOUT);
                 JsonParser parser = Json.parser(body)) {
             JsonNode answer = Json.next(parser);
@@ -142,30 +139,32 @@ final class ApiServer implements AutoCloseable {
         }
     }
 
-    private ResponseBody send(HttpRequest.Builder request, Duration limit) throws IOException {
-        ResponseBody body = new ResponseBody(limit);
-        HttpResponse<AsyncBody> response;
-        try {
-            // The request has its own time-out. This one is for the second try that follows a 401.
-            response =
-                    session.client().consumeBytes(request.build(), body).get(2 * TIMEOUT.toSeconds(), TimeUnit.SECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+    /** Puts the server's address before the request's path, and adds the credentials. */
+    private ResponseBody send(Transport.Call request, Duration limit) throws IOException {
+        if (closed) {
             throw new InterruptedIOException("stopped");
-        } catch (ExecutionException | TimeoutException | RuntimeException e) {
-            throw unreachable(e);
+        } else if (session.credentials().expired()) {
+            reloadAccount();
         }
-        body.readFrom(response.body());
-        if (!response.isSuccessful()) {
-            throw refusal(response, body);
+        Session current = session;
+        ResponseBody body;
+        try {
+            Map<String, String> headers = new HashMap<>(request.headers());
+            headers.put("User-Agent", ConditionWriters.MANAGER);
+            current.credentials().authorization().ifPresent(login -> headers.put("Authorization", login));
+            URI target = URI.create(current.credentials().server() + request.target());
+            body = current.transport()
+                    .send(new Transport.Call(request.method(), target, headers, request.body()), TIMEOUT, limit);
+        } catch (IOException | RuntimeException e) {
+            throw Thread.currentThread().isInterrupted() ? new InterruptedIOException("stopped") : unreachable(e);
+        }
+        if (!body.isSuccessful()) {
+            throw refusal(body);
         }
         return body;
     }
 
-    private RefusedException refusal(HttpResponse<AsyncBody> response, ResponseBody body) {
-        if (response.code() == RefusedException.UNAUTHORIZED) {
-            reloadAccount();
-        }
+    private RefusedException refusal(ResponseBody body) {
         String message;
         try (body;
                 JsonParser parser = Json.parser(body)) {
@@ -173,10 +172,13 @@ final class ApiServer implements AutoCloseable {
         } catch (IOException notJson) {
             message = "";
         }
-        String header = String.valueOf(response.header("Retry-After"));
+        if (body.status() == RefusedException.UNAUTHORIZED) {
+            reloadAccount();
+        }
+        String header = body.header("Retry-After");
         long seconds = header.matches("\\d{1,9}") ? Long.parseLong(header) : 0;
         return new RefusedException(
-                response.code(), message, Duration.ofSeconds(Math.min(seconds, MAX_RETRY_AFTER.toSeconds())));
+                body.status(), message, Duration.ofSeconds(Math.min(seconds, MAX_RETRY_AFTER.toSeconds())));
     }
 
     private IOException unreachable(Exception failure) {
@@ -189,14 +191,14 @@ final class ApiServer implements AutoCloseable {
 
     /** Picks up a rotated client certificate or authority. The old client is left to finish its calls. */
     private synchronized void reloadAccount() {
-        if (!account.rotates()
-                || System.nanoTime() - nextReload < 0
-                || session.client().isClosed()) {
+        if (!account.rotates() || System.nanoTime() - nextReload < 0 || closed) {
             return;
         }
         nextReload = System.nanoTime() + RELOAD_INTERVAL.toNanos();
         try {
+            Session old = session;
             session = Session.open(account);
+            old.transport().close();
         } catch (IOException halfWritten) {
             // The caller reports its own failure, and a later one leads here again.
         }
@@ -209,17 +211,11 @@ final class ApiServer implements AutoCloseable {
         return new IOException("the API server's answer " + why, cause);
     }
 
-    private record Session(String address, HttpClient client) {
+    private record Session(Credentials credentials, Transport transport) {
         static Session open(Account account) throws IOException {
             try {
-                Config config = account.load();
-                config.setUserAgent(ConditionWriters.MANAGER);
-                config.setRequestRetryBackoffLimit(0);
-                // The JDK never pings, so it would keep using an HTTP/2 connection whose peer has vanished.
-                config.setHttp2Disable(true);
-                return new Session(
-                        config.getMasterUrl().replaceAll("/+$", ""),
-                        new JdkHttpClientFactory().newBuilder(config).build());
+                Credentials credentials = account.load();
+                return new Session(credentials, new Transport(credentials.tls(), credentials.proxy()));
             } catch (IOException e) {
                 throw new IOException(account.name() + ": " + e.getMessage(), e);
             } catch (RuntimeException e) {

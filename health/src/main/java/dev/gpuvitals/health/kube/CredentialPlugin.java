@@ -1,64 +1,67 @@
 package dev.gpuvitals.health.kube;
 
+import static dev.gpuvitals.health.kube.Json.text;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.fabric8.kubernetes.api.model.AuthInfo;
-import io.fabric8.kubernetes.api.model.Cluster;
-import io.fabric8.kubernetes.api.model.ExecConfig;
+import dev.gpuvitals.health.kube.KubeContext.Caller;
+import dev.gpuvitals.health.kube.KubeContext.Proof;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.time.DateTimeException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
-import java.util.Objects;
+import java.util.stream.Collectors;
 
-/**
- * Runs a kubeconfig's exec plugin for a person, as kubectl does. fabric8 would mix its prompts and warnings into the
- * credential, log that if it does not parse, and leave out {@code KUBERNETES_EXEC_INFO}.
- */
+/** Runs a kubeconfig's exec plugin. What it prints is a secret, and no error quotes it. */
 final class CredentialPlugin {
+    /** A credential is replaced this long before its end, so that it holds on its way to the server. */
+    private static final int MARGIN_SECONDS = 10;
+
     private CredentialPlugin() {}
 
-    /** Replaces the user's plugin with the token or certificate that it prints. It may wait for the person to log in. */
-    static void logIn(AuthInfo user, Cluster cluster) throws IOException {
-        ExecConfig plugin = user.getExec();
-        JsonNode status = run(plugin, cluster).path("status");
-        user.setExec(null);
-        if (status.hasNonNull("clientCertificateData") && status.hasNonNull("clientKeyData")) {
-            user.setClientCertificateData(
-                    base64(status.path("clientCertificateData").asText()));
-            user.setClientKeyData(base64(status.path("clientKeyData").asText()));
-        } else if (status.path("token").asText("").isEmpty()) {
+    /** The token or certificate that it prints, in place of the written ones. It may wait for a person to log in. */
+    static Proof run(JsonNode plugin, JsonNode cluster, String authority, Caller caller, Proof written)
+            throws IOException {
+        JsonNode status =
+                parse(plugin, output(plugin, cluster, authority, caller)).path("status");
+        String token = text(status, "token");
+        String certificate = text(status, "clientCertificateData");
+        String key = text(status, "clientKeyData");
+        if (!certificate.isEmpty() && !key.isEmpty()) {
+            return new Proof(() -> token, KubeTls.decode(certificate), KubeTls.decode(key), expiry(status));
+        } else if (token.isEmpty()) {
             throw new IOException(name(plugin) + " gave no token or certificate");
         }
-        user.setToken(status.path("token").textValue());
+        return new Proof(() -> token, written.certificate(), written.key(), expiry(status));
     }
 
     @SuppressWarnings("SystemConsoleNull") // Where Java 22 to 24 claim a console, the plugin just inherits the input.
-    private static JsonNode run(ExecConfig plugin, Cluster cluster) throws IOException {
-        List<String> words = new ArrayList<>(List.of(String.valueOf(plugin.getCommand())));
-        words.addAll(KubeconfigFile.entries(plugin.getArgs()));
-        boolean interactive = System.console() != null && !"Never".equals(plugin.getInteractiveMode());
-        ProcessBuilder command = new ProcessBuilder(words)
-                .redirectInput(interactive ? ProcessBuilder.Redirect.INHERIT : ProcessBuilder.Redirect.PIPE)
-                .redirectError(ProcessBuilder.Redirect.INHERIT);
-        KubeconfigFile.entries(plugin.getEnv())
-                .forEach(variable -> command.environment()
-                        .put(String.valueOf(variable.getName()), Objects.toString(variable.getValue(), "")));
-        command.environment().put("KUBERNETES_EXEC_INFO", request(plugin, cluster, interactive));
+    private static byte[] output(JsonNode plugin, JsonNode cluster, String authority, Caller caller)
+            throws IOException {
+        boolean interactive = caller == Caller.PERSON
+                && System.console() != null
+                && !text(plugin, "interactiveMode").equals("Never");
         Process process;
         try {
+            ProcessBuilder command = new ProcessBuilder(words(plugin, caller))
+                    .redirectInput(interactive ? ProcessBuilder.Redirect.INHERIT : ProcessBuilder.Redirect.PIPE)
+                    .redirectError(ProcessBuilder.Redirect.INHERIT);
+            for (JsonNode variable : plugin.path("env")) {
+                command.environment().put(text(variable, "name"), text(variable, "value"));
+            }
+            command.environment().put("KUBERNETES_EXEC_INFO", request(plugin, cluster, authority, interactive));
             process = command.start();
-        } catch (IOException e) {
-            String hint = plugin.getInstallHint() == null ? "" : ". " + Json.message(plugin.getInstallHint());
-            throw new IOException(name(plugin) + " cannot be started" + hint, e);
+        } catch (IOException | IllegalArgumentException e) {
+            String hint = Json.message(text(plugin, "installHint"));
+            throw new IOException(name(plugin) + " cannot be started" + (hint.isEmpty() ? "" : ". " + hint), e);
         }
         try (InputStream out = process.getInputStream()) {
             process.getOutputStream().close();
@@ -66,9 +69,7 @@ final class CredentialPlugin {
             if (out.read() >= 0 || process.waitFor() != 0) {
                 throw new IOException(name(plugin) + " failed");
             }
-            return Json.next(Json.wholeParser(new ByteArrayInputStream(printed)));
-        } catch (JacksonException quotesTheCredential) {
-            throw new IOException(name(plugin) + " printed no ExecCredential");
+            return printed;
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new InterruptedIOException("stopped");
@@ -77,29 +78,65 @@ final class CredentialPlugin {
         }
     }
 
-    private static String request(ExecConfig plugin, Cluster cluster, boolean interactive) throws IOException {
+    /** A person's plugin gets its arguments as they are, as under kubectl. A service's may use the shell's variables. */
+    private static List<String> words(JsonNode plugin, Caller caller) {
+        List<String> words = new ArrayList<>(List.of(text(plugin, "command")));
+        plugin.path("args").forEach(word -> words.add(word.asText("")));
+        if (caller == Caller.PERSON) {
+            return words;
+        }
+        return List.of(
+                "sh",
+                "-c",
+                words.stream()
+                        .map(word -> word.matches("[^ \"']*") ? word : '"' + word.replace("\"", "\\\"") + '"')
+                        .collect(Collectors.joining(" ")));
+    }
+
+    private static JsonNode parse(JsonNode plugin, byte[] printed) throws IOException {
+        String text = new String(printed, UTF_8);
+        try {
+            JsonNode credential = text.stripLeading().startsWith("{\"")
+                    ? Json.next(Json.wholeParser(new ByteArrayInputStream(printed)))
+                    : KubeconfigFile.yaml(text.replace('\t', ' '));
+            if (credential.isObject()) {
+                return credential;
+            }
+        } catch (JacksonException quotesTheCredential) {
+            // Refused below.
+        }
+        throw new IOException(name(plugin) + " printed no ExecCredential");
+    }
+
+    private static Instant expiry(JsonNode status) {
+        try {
+            return Instant.parse(text(status, "expirationTimestamp")).minusSeconds(MARGIN_SECONDS);
+        } catch (DateTimeException usedUntilItIsRefused) {
+            return Instant.MAX;
+        }
+    }
+
+    private static String request(JsonNode plugin, JsonNode cluster, String authority, boolean interactive) {
         ObjectNode request =
-                Json.object().put("apiVersion", plugin.getApiVersion()).put("kind", "ExecCredential");
+                Json.object().put("apiVersion", text(plugin, "apiVersion")).put("kind", "ExecCredential");
         ObjectNode spec = request.putObject("spec").put("interactive", interactive);
-        if (Boolean.TRUE.equals(plugin.getProvideClusterInfo())) {
-            String authority = cluster.getCertificateAuthority() == null
-                    ? cluster.getCertificateAuthorityData()
-                    : base64(Files.readString(Path.of(cluster.getCertificateAuthority()), ISO_8859_1));
-            ObjectNode about = spec.putObject("cluster")
-                    .put("server", cluster.getServer())
-                    .put("certificate-authority-data", authority);
-            KubeconfigFile.entries(cluster.getExtensions()).stream()
-                    .filter(extension -> "client.authentication.k8s.io/exec".equals(extension.getName()))
-                    .forEach(extension -> about.putPOJO("config", extension.getExtension()));
+        if (Json.flag(plugin, "provideClusterInfo")) {
+            ObjectNode about = spec.putObject("cluster").put("server", text(cluster, "server"));
+            if (!authority.isEmpty()) {
+                about.put(
+                        "certificate-authority-data",
+                        Base64.getEncoder().encodeToString(authority.getBytes(ISO_8859_1)));
+            }
+            for (JsonNode extension : cluster.path("extensions")) {
+                if (text(extension, "name").equals("client.authentication.k8s.io/exec")) {
+                    about.set("config", extension.get("extension"));
+                }
+            }
         }
         return request.toString();
     }
 
-    private static String name(ExecConfig plugin) {
-        return "the credential plugin " + plugin.getCommand();
-    }
-
-    private static String base64(String text) {
-        return Base64.getEncoder().encodeToString(text.getBytes(ISO_8859_1));
+    private static String name(JsonNode plugin) {
+        return "the credential plugin " + Json.message(text(plugin, "command"));
     }
 }

@@ -62,6 +62,16 @@ final class Json {
         return Map.copyOf(values);
     }
 
+    /** A field's text; empty if it is missing, null or no single value. */
+    static String text(JsonNode object, String field) {
+        return object.path(field).asText("");
+    }
+
+    /** A field that is true in any of YAML's spellings. */
+    static boolean flag(JsonNode object, String field) {
+        return text(object, field).matches("(?i)true|yes|on|y|1");
+    }
+
     static String time(Instant instant) {
         return instant.truncatedTo(ChronoUnit.SECONDS).toString();
     }

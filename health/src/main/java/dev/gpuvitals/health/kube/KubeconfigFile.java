@@ -2,84 +2,130 @@ package dev.gpuvitals.health.kube;
 
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.core.JsonLocation;
-import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
-import io.fabric8.kubernetes.api.model.AuthInfo;
-import io.fabric8.kubernetes.api.model.Cluster;
-import io.fabric8.kubernetes.api.model.Config;
-import io.fabric8.kubernetes.api.model.ExecConfig;
-import io.fabric8.kubernetes.api.model.NamedAuthInfo;
-import io.fabric8.kubernetes.api.model.NamedCluster;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
+import dev.gpuvitals.health.input.internal.InputException;
+import dev.gpuvitals.health.input.internal.SettingsFile;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a kubeconfig. fabric8's own reader would load a class for every kind of Kubernetes object, some 10 MiB. */
+/** One kubeconfig as a tree. The files that it names are made absolute, from its own folder. */
 final class KubeconfigFile {
-    private static final int MAX_BYTES = 1 << 20;
+    private final JsonNode root;
 
-    private KubeconfigFile() {}
+    private KubeconfigFile(JsonNode root) {
+        this.root = root;
+    }
 
-    /** The files that it names are made absolute, from its own folder. */
-    static Config read(Path file) throws IOException {
+    static KubeconfigFile read(Path file) throws IOException {
         if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
             throw new IOException(Files.exists(file) ? "not a readable file" : "no such file");
         }
-        if (Files.size(file) > MAX_BYTES) {
+        if (Files.size(file) > SettingsFile.MAX_BYTES) {
             throw new IOException("larger than 1 MiB");
         }
-        Config config = parse(file);
-        Path place = file.toAbsolutePath();
-        for (NamedCluster named : entries(config.getClusters())) {
-            Cluster cluster = named.getCluster();
-            if (cluster != null) {
-                cluster.setCertificateAuthority(beside(place, cluster.getCertificateAuthority()));
-            }
-        }
-        for (NamedAuthInfo named : entries(config.getUsers())) {
-            if (named.getUser() != null) {
-                anchor(place, named.getUser());
-            }
-        }
-        return config;
-    }
-
-    static <T> List<T> entries(@Nullable List<T> list) {
-        return list == null ? List.of() : list.stream().filter(Objects::nonNull).toList();
-    }
-
-    private static Config parse(Path file) throws IOException {
-        YAMLMapper yaml = new YAMLMapper();
         try {
-            yaml.readTree(file.toFile());
+            return parse(SettingsFile.read(file), file.toAbsolutePath());
+        } catch (InputException changedMeanwhile) {
+            throw new IOException("not a readable file", changedMeanwhile);
+        }
+    }
+
+    static KubeconfigFile parse(String text, Path place) throws IOException {
+        JsonNode root;
+        try {
+            root = yaml(text);
         } catch (JacksonException malformed) {
             // The parser's message quotes the file, which holds secrets. Only its line number is passed on.
             JsonLocation at = malformed.getLocation();
             throw new IOException(at == null ? "not a kubeconfig" : "bad YAML near line " + at.getLineNr());
         }
-        try {
-            return Objects.requireNonNull(yaml.readValue(file.toFile(), Config.class));
-        } catch (JacksonException | RuntimeException otherShape) {
+        if (!root.isObject()) {
             throw new IOException("not a kubeconfig");
         }
+        for (JsonNode named : root.path("clusters")) {
+            anchor(place, named.path("cluster"), "certificate-authority");
+        }
+        for (JsonNode named : root.path("users")) {
+            JsonNode user = named.path("user");
+            anchor(place, user, "client-certificate");
+            anchor(place, user, "client-key");
+            anchor(place, user, "tokenFile");
+            // A bare command is looked up on PATH.
+            if (Json.text(user.path("exec"), "command").contains("/")) {
+                anchor(place, user.path("exec"), "command");
+            }
+        }
+        return new KubeconfigFile(root);
     }
 
-    private static void anchor(Path place, AuthInfo user) {
-        user.setClientCertificate(beside(place, user.getClientCertificate()));
-        user.setClientKey(beside(place, user.getClientKey()));
-        user.setTokenFile(beside(place, user.getTokenFile()));
-        ExecConfig plugin = user.getExec();
-        // A bare command is looked up on PATH.
-        if (plugin != null && plugin.getCommand() != null && plugin.getCommand().contains("/")) {
-            plugin.setCommand(beside(place, plugin.getCommand()));
+    /** The first document. A value's text is as it was written, so a password such as 0123 or 1e3 stays what it is. */
+    static JsonNode yaml(String text) throws IOException {
+        try (JsonParser parser = new YAMLFactory().createParser(text)) {
+            return tree(parser, parser.nextToken());
+        } catch (IllegalArgumentException badEscapeOrTag) {
+            throw new IOException("bad YAML");
         }
     }
 
-    private static @Nullable String beside(Path place, @Nullable String name) {
-        return name == null || name.isEmpty()
-                ? null
-                : place.resolveSibling(name).toString();
+    String currentContext() {
+        return Json.text(root, "current-context");
+    }
+
+    /** What it lists as a cluster, a user or a context of this name. */
+    Stream<JsonNode> entries(String kind, String name) {
+        return root.path(kind + "s")
+                .valueStream()
+                .filter(named -> named.hasNonNull("name") && name.equals(Json.text(named, "name")))
+                .map(named -> named.path(kind));
+    }
+
+    private static JsonNode tree(JsonParser parser, @Nullable JsonToken token) throws IOException {
+        JsonNodeFactory nodes = JsonNodeFactory.instance;
+        if (token == null || token == JsonToken.VALUE_NULL) {
+            return nodes.nullNode();
+        } else if (token == JsonToken.START_OBJECT) {
+            ObjectNode object = nodes.objectNode();
+            for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+                object.set(name, tree(parser, parser.nextToken()));
+            }
+            return object;
+        } else if (token == JsonToken.START_ARRAY) {
+            ArrayNode array = nodes.arrayNode();
+            for (JsonToken next = parser.nextToken();
+                    next != JsonToken.END_ARRAY && next != null;
+                    next = parser.nextToken()) {
+                array.add(tree(parser, next));
+            }
+            return array;
+        }
+        // A plugin's settings are passed on as JSON, so plain numbers and truth values keep their type.
+        String text = parser.getText();
+        if (token.isBoolean() && text.matches("true|false")) {
+            return nodes.booleanNode(token == JsonToken.VALUE_TRUE);
+        } else if (token.isNumeric() && text.matches("0|-?[1-9]\\d{0,17}")) {
+            return nodes.numberNode(Long.parseLong(text));
+        }
+        return nodes.textNode(text);
+    }
+
+    private static void anchor(Path place, JsonNode parent, String key) throws IOException {
+        String name = Json.text(parent, key);
+        if (parent instanceof ObjectNode object && !name.isEmpty()) {
+            try {
+                object.put(key, place.resolveSibling(name).toString());
+            } catch (InvalidPathException e) {
+                throw new IOException(key + " is not the name of a file");
+            }
+        }
     }
 }

@@ -1,13 +1,13 @@
 package dev.gpuvitals.health.kube;
 
-import io.fabric8.kubernetes.client.http.AsyncBody;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
+import java.net.http.HttpHeaders;
 import java.nio.ByteBuffer;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Flow;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -16,21 +16,44 @@ import org.jspecify.annotations.Nullable;
  * A response as a stream with a deadline and a size limit. The transport's threads fill the queue, only when asked;
  * the rest belongs to the one thread that reads.
  */
-final class ResponseBody extends InputStream implements AsyncBody.Consumer<List<ByteBuffer>> {
+final class ResponseBody extends InputStream implements Flow.Subscriber<List<ByteBuffer>> {
     private static final int MAX_DOCUMENT_BYTES = 16 << 20;
 
     private final BlockingQueue<Chunk> chunks = new LinkedBlockingQueue<>();
+    private final int status;
+    private final HttpHeaders headers;
     private final long deadline;
     private Chunk current = new Chunk(ByteBuffer.allocate(0), false);
-    private @Nullable AsyncBody source;
+    private volatile Flow.@Nullable Subscription source;
     private long documentBytes;
 
-    ResponseBody(Duration limit) {
-        deadline = System.nanoTime() + limit.toNanos();
+    ResponseBody(int status, HttpHeaders headers, long deadline) {
+        this.status = status;
+        this.headers = headers;
+        this.deadline = deadline;
+    }
+
+    int status() {
+        return status;
+    }
+
+    boolean isSuccessful() {
+        return status / 100 == 2;
+    }
+
+    /** Empty if there is none. */
+    String header(String name) {
+        return headers.firstValue(name).orElse("");
     }
 
     @Override
-    public void consume(List<ByteBuffer> buffers, AsyncBody from) {
+    public void onSubscribe(Flow.Subscription subscription) {
+        source = subscription;
+        chunks.add(new Chunk(ByteBuffer.allocate(0), false));
+    }
+
+    @Override
+    public void onNext(List<ByteBuffer> buffers) {
         ByteBuffer copy = ByteBuffer.allocate(
                 buffers.stream().mapToInt(ByteBuffer::remaining).sum());
         buffers.forEach(copy::put);
@@ -38,9 +61,15 @@ final class ResponseBody extends InputStream implements AsyncBody.Consumer<List<
     }
 
     /** A broken connection ends the stream like a finished one: the parser notices a document that is cut short. */
-    void readFrom(AsyncBody body) {
-        source = body;
-        var unused = body.done().whenComplete((done, failure) -> chunks.add(new Chunk(ByteBuffer.allocate(0), true)));
+    @Override
+    public void onError(Throwable failure) {
+        onComplete();
+    }
+
+    @Override
+    public void onComplete() {
+        source = null;
+        chunks.add(new Chunk(ByteBuffer.allocate(0), true));
     }
 
     /** The size limit is for each document of a watch, not for the whole stream. */
@@ -65,17 +94,21 @@ final class ResponseBody extends InputStream implements AsyncBody.Consumer<List<
 
     @Override
     public void close() {
-        if (source != null && !source.done().isDone()) {
-            source.cancel();
+        Flow.Subscription running = source;
+        if (running != null) {
+            running.cancel();
         }
     }
 
     private boolean fill() throws IOException {
         while (!current.bytes().hasRemaining()) {
-            if (current.last() || source == null) {
+            if (current.last()) {
                 return false;
             }
-            source.consume();
+            Flow.Subscription running = source;
+            if (running != null && chunks.isEmpty()) {
+                running.request(1);
+            }
             current = awaitChunk();
             documentBytes += current.bytes().remaining();
             if (documentBytes > MAX_DOCUMENT_BYTES) {

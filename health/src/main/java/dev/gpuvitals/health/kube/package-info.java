@@ -1,7 +1,6 @@
 /**
- * Everything that talks to the Kubernetes API server. fabric8 supplies credentials, TLS and transport; bodies are JSON
- * trees, because its typed client costs more memory than the rest of the agent's health code. No Kubernetes type
- * leaves this package.
+ * The agent's side of the Kubernetes API server: credentials, transport, and bodies as JSON trees. It uses no client
+ * library, which would cost more memory than the rest of the agent's health code.
  */
 @NullMarked
 package dev.gpuvitals.health.kube;

@@ -3,7 +3,6 @@ package dev.gpuvitals.health.kube;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
-import io.fabric8.kubernetes.client.Config;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -58,22 +57,6 @@ class KubeAccessTest {
     }
 
     @Test
-    void theKubeletsOneFileForCertificateAndKeyIsSplit() throws IOException {
-        String certificate = "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----";
-        String key = certificate.replace("CERTIFICATE", "EC PRIVATE KEY");
-        Files.writeString(folder.resolve("current.pem"), certificate + "\n" + key + "\n");
-        Path file = Files.writeString(
-                folder.resolve("kubelet.conf"),
-                GOOD.replace("token: hunter2", "client-certificate: current.pem, client-key: current.pem"));
-
-        Config config = new Account.Kubeconfig(file).load();
-
-        assertThat(config.getClientCertData()).asBase64Decoded().asString().isEqualTo(certificate);
-        assertThat(config.getClientKeyData()).asBase64Decoded().asString().isEqualTo(key);
-        assertThat(config.getClientKeyAlgo()).isEqualTo("EC");
-    }
-
-    @Test
     void aPluginBesideTheFileGivesTheTokenAndExtensionsAreIgnored() throws IOException {
         Path plugin = Files.writeString(folder.resolve("login"), """
                 #!/bin/sh
@@ -85,7 +68,7 @@ class KubeAccessTest {
                 GOOD.replace("token: hunter2", "exec: {apiVersion: client.authentication.k8s.io/v1, command: ./login}")
                         .replace("{server", "{extensions: [{name: x, extension: {kind: Other}}], unknown: 1, server"));
 
-        assertThat(new Account.Kubeconfig(file).load().getAutoOAuthToken()).isEqualTo("fresh");
+        assertThat(new Account.Kubeconfig(file).load().authorization()).contains("Bearer fresh");
     }
 
     @ParameterizedTest
@@ -98,7 +81,7 @@ class KubeAccessTest {
             hunter2}}             | hunter2 ]                 | bad YAML near line 9
             token: hunter2        | tokenFile: /no/such/token | cannot read /no/such/token
             {server               | {certificate-authority: /no/such/ca, server | cannot read /no/such/ca
-            token: hunter2        | client-certificate-data: hunter2, client-key-data: hunter2 | its certificate, key or proxy cannot be used
+            token: hunter2        | client-certificate-data: hunter2, client-key-data: hunter2 | its client certificate cannot be used: holds no PEM certificate
             """)
     void aBadKubeconfigGivesOneLineWithNoSecret(String good, String bad, String problem) throws IOException {
         Path file = Files.writeString(folder.resolve("config"), GOOD.replace(good, bad));

@@ -102,6 +102,11 @@ public final class KubeCluster {
         return folder.resolve("apiserver.crt");
     }
 
+    /** The key and certificate of the authority whose client certificates the server accepts. */
+    public Path clientAuthority() {
+        return folder.resolve("clients.pem");
+    }
+
     public ProcessHandle apiServerProcess() {
         return apiServer.handle();
     }
@@ -244,8 +249,14 @@ public final class KubeCluster {
                 folder.resolve("accounts.key"),
                 "-----BEGIN PRIVATE KEY-----\n" + encoded + "\n-----END PRIVATE KEY-----\n");
         Path tokens = Files.writeString(folder.resolve("tokens.csv"), adminToken + ",admin,1,system:masters\n");
+        String authority = "req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=gpu-vitals-clients"
+                + " -keyout clients.pem -out clients.pem";
+        ChildProcess.run(ChildProcess.command(TestServers.require("openssl"), List.of(authority.split(" ")))
+                        .directory(folder.toFile()))
+                .orFail();
         return ChildProcess.start(
                 program,
+                "--client-ca-file=" + clientAuthority(),
                 "--etcd-servers=" + store,
                 "--bind-address=127.0.0.1",
                 "--advertise-address=127.0.0.1",

@@ -2,6 +2,7 @@ package dev.gpuvitals.fleet.kubernetes.internal;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.gpuvitals.health.kube.internal.Credentials;
 import dev.gpuvitals.health.kube.internal.Login;
 import dev.gpuvitals.health.kube.internal.Unreachable;
 import dev.gpuvitals.health.thread.internal.Runner;
@@ -16,7 +17,10 @@ import io.fabric8.kubernetes.client.jdkhttp.JdkHttpClientFactory;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.io.UncheckedIOException;
+import java.net.http.HttpClient;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
@@ -24,6 +28,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
 
 /**
  * The controller's fabric8 client. Each request is tried once and under a deadline, because only the caller knows
@@ -42,6 +47,7 @@ final class ClusterClient implements AutoCloseable {
     private final Duration timeout;
     private final ExecutorService threads;
     private volatile KubernetesClient client;
+    private volatile BooleanSupplier expired = () -> false;
     private long nextReload = System.nanoTime();
 
     ClusterClient(Login login, Duration timeout, Runner runner) throws IOException {
@@ -110,7 +116,7 @@ final class ClusterClient implements AutoCloseable {
             }
         }
         Unreachable cause = Unreachable.of(failure, timeout);
-        if (cause.tlsFailed()) {
+        if (cause.tlsFailed() || expired.getAsBoolean()) {
             reload();
         }
         return new IOException("cannot reach the API server at " + address() + ": " + shortened(cause.why()));
@@ -199,7 +205,8 @@ final class ClusterClient implements AutoCloseable {
 
     private KubernetesClient connect() throws IOException {
         try {
-            Config config = login.load();
+            Credentials credentials = login.load();
+            Config config = configOf(credentials);
             config.setUserAgent(MANAGER);
             config.setRequestRetryBackoffLimit(0);
             config.setRequestTimeout((int) timeout.toMillis());
@@ -208,9 +215,15 @@ final class ClusterClient implements AutoCloseable {
             config.setHttp2Disable(true);
             // Plain HTTP means a local proxy, which may not pass on a WebSocket.
             config.setOnlyHttpWatches(config.getMasterUrl().startsWith("http:"));
+            expired = credentials::expired;
             return new KubernetesClientBuilder()
                     .withConfig(config)
-                    .withHttpClientFactory(new JdkHttpClientFactory())
+                    .withHttpClientFactory(new JdkHttpClientFactory() {
+                        @Override
+                        protected void additionalConfig(HttpClient.Builder builder) {
+                            builder.sslContext(credentials.tls());
+                        }
+                    })
                     .withKubernetesSerialization(serialization)
                     .withTaskExecutor(threads)
                     .build();
@@ -219,5 +232,27 @@ final class ClusterClient implements AutoCloseable {
         } catch (RuntimeException e) {
             throw new IOException(login.name() + ": its certificate, key or proxy cannot be used", e);
         }
+    }
+
+    private static Config configOf(Credentials credentials) {
+        Config config = Config.empty();
+        config.setMasterUrl(credentials.server());
+        credentials.namespace().ifPresent(config::setNamespace);
+        credentials.proxy().map(Object::toString).ifPresent(proxy -> {
+            config.setHttpProxy(proxy);
+            config.setHttpsProxy(proxy);
+        });
+        if (credentials.basic().isPresent()) {
+            config.setCustomHeaders(Map.of("Authorization", credentials.basic().get()));
+        } else {
+            config.setOauthTokenProvider(() -> {
+                try {
+                    return credentials.token().get();
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+            });
+        }
+        return config;
     }
 }

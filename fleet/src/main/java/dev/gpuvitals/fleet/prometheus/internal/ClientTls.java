@@ -4,8 +4,8 @@ import dev.gpuvitals.health.input.internal.InputException;
 import dev.gpuvitals.health.input.internal.SettingsFile;
 import dev.gpuvitals.health.pem.internal.KeyStores;
 import dev.gpuvitals.health.pem.internal.Pem;
+import dev.gpuvitals.health.pem.internal.ServerTrust;
 import java.io.IOException;
-import java.net.Socket;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.PrivateKey;
@@ -13,9 +13,7 @@ import java.security.cert.X509Certificate;
 import java.util.List;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
-import javax.net.ssl.SSLEngine;
 import javax.net.ssl.TrustManager;
-import javax.net.ssl.X509ExtendedTrustManager;
 import org.jspecify.annotations.Nullable;
 
 /** The TLS settings for reaching Prometheus. */
@@ -29,7 +27,9 @@ final class ClientTls {
             SSLContext context = SSLContext.getInstance("TLS");
             context.init(
                     certificate == null ? null : identity(certificate, key == null ? certificate : key),
-                    skipVerify ? new TrustManager[] {new TrustAnyone()} : authority == null ? null : trust(authority),
+                    skipVerify
+                            ? new TrustManager[] {ServerTrust.anyone()}
+                            : authority == null ? null : trust(authority),
                     null);
             return context;
         } catch (GeneralSecurityException | IOException e) {
@@ -73,32 +73,6 @@ final class ClientTls {
             return Pem.certificates(read(flag, file));
         } catch (GeneralSecurityException e) {
             throw new InputException(flag + ": " + file + " " + e.getMessage(), e);
-        }
-    }
-
-    /** Java checks the host's name in the trust manager, so this kind skips that check too. */
-    private static final class TrustAnyone extends X509ExtendedTrustManager {
-        @Override
-        public void checkServerTrusted(X509Certificate[] chain, String type) {}
-
-        @Override
-        public void checkServerTrusted(X509Certificate[] chain, String type, Socket socket) {}
-
-        @Override
-        public void checkServerTrusted(X509Certificate[] chain, String type, SSLEngine engine) {}
-
-        @Override
-        public void checkClientTrusted(X509Certificate[] chain, String type) {}
-
-        @Override
-        public void checkClientTrusted(X509Certificate[] chain, String type, Socket socket) {}
-
-        @Override
-        public void checkClientTrusted(X509Certificate[] chain, String type, SSLEngine engine) {}
-
-        @Override
-        public X509Certificate[] getAcceptedIssuers() {
-            return new X509Certificate[0];
         }
     }
 }
