@@ -93,7 +93,7 @@ final class ApiServer implements AutoCloseable {
 
     /** Passes on each event of a watch until the server ends it. The path must already have a query. */
     void watch(String path, Duration length, Consumer<JsonNode> events) throws IOException {
-        Transport.Call request = request(path + "&watch=true&timeoutSeconds=" + length.toSeconds(), JSON);
+        HttpCaller.Call request = request(path + "&watch=true&timeoutSeconds=" + length.toSeconds(), JSON);
         try (ResponseBody body = send(request, length.plus(TIMEOUT));
                 JsonParser parser = Json.parser(body)) {
             for (JsonNode event = Json.next(parser); !event.isMissingNode(); event = Json.next(parser)) {
@@ -112,19 +112,19 @@ final class ApiServer implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
-        session.transport().close();
+        session.http().close();
     }
 
-    private Transport.Call request(String path, String accept) {
-        return new Transport.Call("GET", URI.create(path), Map.of("Accept", accept), "");
+    private HttpCaller.Call request(String path, String accept) {
+        return new HttpCaller.Call("GET", URI.create(path), Map.of("Accept", accept), "");
     }
 
-    private Transport.Call write(String method, String path, String type, JsonNode body) {
-        return new Transport.Call(
+    private HttpCaller.Call write(String method, String path, String type, JsonNode body) {
+        return new HttpCaller.Call(
                 method, URI.create(path), Map.of("Accept", JSON, "Content-Type", type), body.toString());
     }
 
-    private JsonNode call(Transport.Call request) throws IOException {
+    private JsonNode call(HttpCaller.Call request) throws IOException {
         try (ResponseBody body = send(request, TIMEOUT);
                 JsonParser parser = Json.parser(body)) {
             JsonNode answer = Json.next(parser);
@@ -140,7 +140,7 @@ final class ApiServer implements AutoCloseable {
     }
 
     /** Puts the server's address before the request's path, and adds the credentials. */
-    private ResponseBody send(Transport.Call request, Duration limit) throws IOException {
+    private ResponseBody send(HttpCaller.Call request, Duration limit) throws IOException {
         if (closed) {
             throw new InterruptedIOException("stopped");
         } else if (session.credentials().expired()) {
@@ -153,8 +153,8 @@ final class ApiServer implements AutoCloseable {
             headers.put("User-Agent", ConditionWriters.MANAGER);
             current.credentials().authorization().ifPresent(login -> headers.put("Authorization", login));
             URI target = URI.create(current.credentials().server() + request.target());
-            body = current.transport()
-                    .send(new Transport.Call(request.method(), target, headers, request.body()), TIMEOUT, limit);
+            body = current.http()
+                    .send(new HttpCaller.Call(request.method(), target, headers, request.body()), TIMEOUT, limit);
         } catch (IOException | RuntimeException e) {
             throw Thread.currentThread().isInterrupted() ? new InterruptedIOException("stopped") : unreachable(e);
         }
@@ -198,7 +198,7 @@ final class ApiServer implements AutoCloseable {
         try {
             Session old = session;
             session = Session.open(account);
-            old.transport().close();
+            old.http().close();
         } catch (IOException halfWritten) {
             // The caller reports its own failure, and a later one leads here again.
         }
@@ -211,11 +211,11 @@ final class ApiServer implements AutoCloseable {
         return new IOException("the API server's answer " + why, cause);
     }
 
-    private record Session(Credentials credentials, Transport transport) {
+    private record Session(Credentials credentials, HttpCaller http) {
         static Session open(Account account) throws IOException {
             try {
                 Credentials credentials = account.load();
-                return new Session(credentials, new Transport(credentials.tls(), credentials.proxy()));
+                return new Session(credentials, new HttpCaller(credentials.tls(), credentials.proxy()));
             } catch (IOException e) {
                 throw new IOException(account.name() + ": " + e.getMessage(), e);
             } catch (RuntimeException e) {

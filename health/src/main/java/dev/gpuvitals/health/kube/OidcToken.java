@@ -59,14 +59,14 @@ final class OidcToken implements Credentials.BearerToken {
         String own = KubeTls.pem(settings, "idp-certificate-authority");
         String client = text(settings, "client-id");
         String secret = text(settings, "client-secret");
-        try (Transport issuer = new Transport(
+        try (HttpCaller issuer = new HttpCaller(
                 KubeTls.context(own.isEmpty() ? clustersAuthority : own, false, "", ""), Optional.empty())) {
             URI about = URI.create(
                     text(settings, "idp-issuer-url").replaceAll("/+$", "") + "/.well-known/openid-configuration");
-            JsonNode endpoints = ask(issuer, new Transport.Call("GET", about, Map.of(), ""));
+            JsonNode endpoints = ask(issuer, new HttpCaller.Call("GET", about, Map.of(), ""));
             JsonNode tokens = ask(
                     issuer,
-                    new Transport.Call(
+                    new HttpCaller.Call(
                             "POST",
                             URI.create(text(endpoints, "token_endpoint")),
                             Map.of(
@@ -84,7 +84,7 @@ final class OidcToken implements Credentials.BearerToken {
         }
     }
 
-    private static JsonNode ask(Transport issuer, Transport.Call call) throws IOException {
+    private static JsonNode ask(HttpCaller issuer, HttpCaller.Call call) throws IOException {
         try (ResponseBody answer = issuer.send(call, TIMEOUT, TIMEOUT)) {
             if (!answer.isSuccessful()) {
                 throw new IOException("its issuer answered " + answer.status());

@@ -15,11 +15,11 @@ import java.util.Optional;
 import javax.net.ssl.SSLContext;
 
 /** HTTP requests with one set of TLS settings. Any thread may call. */
-final class Transport implements AutoCloseable {
+final class HttpCaller implements AutoCloseable {
     private final HttpClient client;
     private final Optional<String> proxyLogin;
 
-    Transport(SSLContext tls, Optional<URI> proxy) {
+    HttpCaller(SSLContext tls, Optional<URI> proxy) {
         HttpClient.Builder builder = HttpClient.newBuilder()
                 // The JDK never pings, so it would keep using an HTTP/2 connection whose peer has vanished.
                 .version(HttpClient.Version.HTTP_1_1)
