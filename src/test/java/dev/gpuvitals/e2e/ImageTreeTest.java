@@ -8,8 +8,13 @@ import dev.gpuvitals.health.simulated.SimulatedHost;
 import dev.gpuvitals.health.testing.ChildProcess;
 import dev.gpuvitals.health.testing.TestServers;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,16 +33,69 @@ class ImageTreeTest {
     static Path shared;
 
     private static Path tree;
+    private static Path archive;
 
     @TempDir
     Path folder;
 
     @BeforeAll
-    static void assemble() {
+    static void assemble() throws IOException {
         tree = shared.resolve("tree");
         ProcessBuilder assemble = ChildProcess.command(IMAGE.resolve("assemble"), Installation.home(), tree);
         assemble.environment().put("JAVA_HOME", System.getProperty("java.home"));
         ChildProcess.run(assemble).orFail();
+
+        Path lib = tree.resolve("usr/lib/gpu-vitals/lib");
+        Path outdated = Files.createFile(lib.resolve("classes-1.jsa"));
+        // The rehearsal takes no setting from its caller.
+        ProcessBuilder rehearse = program("gpu-vitals", "archive-classes", "--if-missing");
+        rehearse.environment().put("GPU_VITALS_COLLECTORS", "/no/such/file");
+        ChildProcess.run(rehearse).orFail();
+        assertThat(outdated).doesNotExist();
+        try (DirectoryStream<Path> archives = Files.newDirectoryStream(lib, "classes-*")) {
+            archive = archives.iterator().next();
+        }
+    }
+
+    @Test
+    void theArchiveHasWhatAnAgentInAClusterAndItsWorkerLoad() throws IOException {
+        assertThat(withJavaOptions("-XX:+PrintSharedArchiveAndExit"))
+                .contains("archive is valid", "com.sun.jna.Native ", "dev.gpuvitals.exporter.source.dcgm.DcgmSampler ")
+                .contains("sun.security.ssl.Finished ", "dev.gpuvitals.health.kube.NodeState ")
+                .doesNotContain("dev.gpuvitals.exporter.demo.DemoSource ");
+        assertThat(Files.getPosixFilePermissions(archive)).isEqualTo(PosixFilePermissions.fromString("r--r--r--"));
+    }
+
+    @Test
+    void anOutdatedArchiveGivesWayToJavasOwn() throws IOException {
+        Path jar;
+        try (DirectoryStream<Path> jars = Files.newDirectoryStream(archive.getParent(), "picocli-*.jar")) {
+            jar = jars.iterator().next();
+        }
+        FileTime built = Files.getLastModifiedTime(jar);
+        Files.setLastModifiedTime(jar, FileTime.fromMillis(0));
+        try {
+            assertThat(withJavaOptions("-Xlog:class+load"))
+                    .contains("java.lang.Object source: shared objects file", "picocli.CommandLine source: file:");
+        } finally {
+            Files.setLastModifiedTime(jar, built);
+        }
+    }
+
+    @Test
+    void aDamagedArchiveIsIgnoredWithoutAWord() throws IOException {
+        String usual = withJavaOptions("");
+        byte[] damaged = Files.readAllBytes(archive);
+        Arrays.fill(damaged, 1 << 20, damaged.length / 2, (byte) 0x55);
+        Path sound = Files.move(archive, folder.resolve("sound.jsa"));
+        try {
+            Files.write(archive, damaged);
+            assertThat(withJavaOptions("")).isEqualTo(usual);
+            Files.write(archive, Arrays.copyOf(damaged, 1 << 16));
+            assertThat(withJavaOptions("")).isEqualTo(usual);
+        } finally {
+            Files.move(sound, archive, StandardCopyOption.REPLACE_EXISTING);
+        }
     }
 
     @Test
@@ -80,6 +138,11 @@ class ImageTreeTest {
                     assertThat(agent.metrics()).contains("DCGM_FI_DEV_GPU_TEMP{gpu=\"7\"", "Hostname=\"gpu-17\""));
             agent.eventually(
                     () -> assertThat(agent.status().path("status").asText()).isEqualTo("healthy"));
+            ProcessHandle process = agent.process().handle();
+            assertThat(Stream.concat(Stream.of(process), process.children()))
+                    .as("the agent and its worker map the archive")
+                    .filteredOn(each -> maps(each).contains(archive.toString()))
+                    .hasSize(2);
             Outage.XID_48.strike(pod);
             agent.eventually(() -> assertThat(agent.reasons()).containsOnly("GpuMemoryError"));
             assertThat(agent.log()).doesNotContain("NoClassDefFoundError", "ClassNotFoundException");
@@ -144,6 +207,20 @@ class ImageTreeTest {
                 .map(line -> line.split("=", 2))
                 .forEach(pair -> added.put(pair[0], pair[1]));
         return added;
+    }
+
+    private static String withJavaOptions(String options) {
+        ProcessBuilder command = program("gpu-vitals", "--version");
+        command.environment().put("GPU_VITALS_JAVA_OPTIONS", options);
+        return ChildProcess.run(command).orFail();
+    }
+
+    private static String maps(ProcessHandle process) {
+        try {
+            return Files.readString(Path.of("/proc/" + process.pid() + "/maps"));
+        } catch (IOException gone) {
+            return "";
+        }
     }
 
     private static Path counters(String name) {

@@ -10,6 +10,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -75,15 +76,26 @@ class PackagesTest {
         assertThat(root.resolve("etc/gpu-vitals/rules")).isEmptyDirectory();
         assertThat(root.resolve("DEBIAN/conffiles")).content().contains("/etc/default/gpu-vitals");
 
+        assertThat(root.resolve("DEBIAN/triggers")).content().contains("interest-noawait /usr/lib/jvm");
+
+        // ImageTreeTest makes a real archive. One that fails must not fail the install.
+        Installation.standIn(root.resolve("usr/lib/gpu-vitals/bin/gpu-vitals"), "echo \"$* on $JAVA_HOME\"; exit 1");
+        Files.writeString(
+                root.resolve("etc/default/gpu-vitals"), "JAVA_HOME=\"/opt/a java\"\n", StandardOpenOption.APPEND);
+        Path classes = Files.createFile(root.resolve("usr/lib/gpu-vitals/lib/classes-1.jsa"));
+        assertThat(maintain(root, "postinst", "triggered"))
+                .isEqualToIgnoringNewLines("archive-classes --if-missing on /opt/a java");
+
         Path state = Files.createDirectories(root.resolve("var/lib/gpu-vitals"));
         assertThat(maintain(root, "postinst", "configure"))
-                .contains("helper enable gpu-vitals.service")
+                .contains("archive-classes", "helper enable gpu-vitals.service")
                 .doesNotContain("slurm");
         for (String action : List.of("upgrade", "remove")) {
             maintain(root, "prerm", action);
             maintain(root, "postrm", action);
         }
         assertThat(state).exists();
+        assertThat(classes).doesNotExist();
         assertThat(maintain(root, "postrm", "purge")).contains("helper purge");
         assertThat(state).doesNotExist();
     }

@@ -126,6 +126,8 @@ class ThreadsAndDemoTest {
                 // The command chooses between the real machine and the demo's.
                 .filter(use -> !(use.getOriginOwner().getSimpleName().equals("ServeCommand")
                         && use.getTargetOwner().getSimpleName().equals("DemoMachine")))
+                // The class archive is made from a run of the demo.
+                .filter(use -> !use.getOriginOwner().getSimpleName().equals("Rehearsal"))
                 .map(JavaAccess::getDescription)
                 .toList();
     }

@@ -1,6 +1,7 @@
 package dev.gpuvitals.exporter;
 
 import dev.gpuvitals.exporter.agent.ServeCommand;
+import dev.gpuvitals.exporter.archive.internal.ArchiveCommand;
 import dev.gpuvitals.exporter.cli.UsageException;
 import dev.gpuvitals.exporter.cli.Version;
 import dev.gpuvitals.exporter.config.Arguments;
@@ -78,6 +79,7 @@ public final class Main {
         commands.put("pause", PauseCommand::new);
         commands.put("resume", ResumeCommand::new);
         commands.put("remove-conditions", RemoveConditionsCommand::new);
+        commands.put("archive-classes", ArchiveCommand::new);
         return commands;
     }
 

@@ -47,8 +47,11 @@ final class HandoverWatch implements AutoCloseable {
         tick();
     }
 
+    /** A Node may have no label at all, but its silences are known once it has been read. */
     private boolean hasLabels() {
-        return cluster.equals(ClusterFacts.NONE) || !cluster.nodeLabels().isEmpty();
+        return cluster.equals(ClusterFacts.NONE)
+                || !cluster.nodeLabels().isEmpty()
+                || cluster.silences().isPresent();
     }
 
     /** Call it every second. It reads no host file. */

@@ -69,7 +69,9 @@ public final class ServeCommand implements Callable<Integer> {
         // This thread both starts and stops the parts, so a signal during the start closes none under it.
         try (Shutdown shutdown = new Shutdown()) {
             HealthSettings settings = health.settings();
-            new Agent(options, settings, health.rules(), machine(shutdown), log, shutdown, runner)
+            Machine machine = machine(shutdown);
+            shutdown.closing(machine.source()).prepare();
+            new Agent(options, settings, health.rules(), machine, log, shutdown, runner)
                     .start(() -> SharedFlags.of(requireNonNull(spec), new VerifyCommand()));
             signalled.await();
         } finally {

@@ -5,6 +5,9 @@ import java.time.Duration;
 /** A running supply of samples, which recovers by itself. Any thread may call it. */
 public interface Source extends AutoCloseable {
 
+    /** Does in the background what makes {@link #start} quicker and does not touch the driver. */
+    default void prepare() {}
+
     /** Begins to deliver, and returns at once. */
     void start(SamplingPlan plan, SampleSink sink);
 

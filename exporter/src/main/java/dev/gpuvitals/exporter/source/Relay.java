@@ -22,13 +22,13 @@ final class Relay implements SampleSink {
     private static final SourceEvent.Down STARVED = new SourceEvent.Down(
             SourceEvent.Cause.FAILED, "the worker gets no time to run, so the driver is not being asked");
 
-    private final SampleSink sink;
     private final GpuNames names = new GpuNames();
     private final Set<String> logged = new HashSet<>();
 
     /** nv-hostengine shows each new worker the Xids that it still holds. */
     private final Set<SourceEvent.Xid> xids = new LinkedHashSet<>();
 
+    private SampleSink sink;
     private SourceEvent.@Nullable Down down;
     private boolean up;
     private boolean dismissed;
@@ -38,6 +38,14 @@ final class Relay implements SampleSink {
 
     Relay(SampleSink sink) {
         this.sink = sink;
+    }
+
+    /** Turns to another sink, which first hears why the source is down, if it is. */
+    synchronized void deliverTo(SampleSink next) {
+        sink = next;
+        if (down != null) {
+            next.event(down);
+        }
     }
 
     @Override

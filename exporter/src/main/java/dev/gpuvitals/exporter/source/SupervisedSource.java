@@ -1,11 +1,14 @@
 package dev.gpuvitals.exporter.source;
 
 import dev.gpuvitals.bindings.dcgm.DcgmLogLevel;
+import dev.gpuvitals.exporter.sample.SampleBatch;
 import dev.gpuvitals.exporter.sample.SampleSink;
 import dev.gpuvitals.exporter.sample.SamplingPlan;
 import dev.gpuvitals.exporter.sample.Source;
+import dev.gpuvitals.exporter.sample.SourceEvent;
 import dev.gpuvitals.health.thread.internal.Runner;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** DCGM or NVML, read by a child process that is replaced when it crashes, hangs, outgrows its memory or writes garbage. */
 public final class SupervisedSource implements Source {
@@ -18,6 +21,8 @@ public final class SupervisedSource implements Source {
     private final Deadlines deadlines;
     private final Runner runner;
     private final SupervisorRequests requests = new SupervisorRequests();
+    private final Relay relay = new Relay(new Unheard());
+    private final AtomicBoolean supervised = new AtomicBoolean();
 
     public SupervisedSource(SourceSettings settings) {
         this(settings, new Runner());
@@ -42,8 +47,17 @@ public final class SupervisedSource implements Source {
 
     @Override
     public void start(SamplingPlan plan, SampleSink sink) {
+        relay.deliverTo(sink);
         requests.plan(plan);
-        Relay relay = new Relay(sink);
+        prepare();
+    }
+
+    /** Starts a worker's JVM ahead of {@link #start}. Until it gets a plan, it loads none of NVIDIA's code. */
+    @Override
+    public void prepare() {
+        if (supervised.getAndSet(true)) {
+            return;
+        }
         Supervisor.Launcher launcher = crashLoop -> {
             ProcessBuilder next = files.command();
             if (crashLoop) {
@@ -86,5 +100,14 @@ public final class SupervisedSource implements Source {
             Thread.currentThread().interrupt();
             return false;
         }
+    }
+
+    /** A worker with no plan can only fail, and the relay repeats that to the real sink. */
+    private static final class Unheard implements SampleSink {
+        @Override
+        public void samples(SampleBatch batch) {}
+
+        @Override
+        public void event(SourceEvent event) {}
     }
 }

@@ -25,6 +25,7 @@ final class WorkerFiles implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(WorkerFiles.class);
 
     private final ProcessBuilder usual;
+    private final ClassArchive archive = ClassArchive.ofThisJvm();
     private final Map<String, Jar> jars = new HashMap<>();
 
     WorkerFiles(ProcessBuilder usual) {
@@ -49,6 +50,7 @@ final class WorkerFiles implements AutoCloseable {
             classPath.add(jar == null ? entry : jar.asAtStart().toString());
         }
         words.set(words.indexOf("-cp") + 1, String.join(":", classPath));
+        archive.offerTo(words);
         words.set(0, java(words.get(0)));
         ProcessBuilder builder = new ProcessBuilder(words).directory(usual.directory());
         builder.environment().clear();

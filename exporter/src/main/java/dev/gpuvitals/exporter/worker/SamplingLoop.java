@@ -1,5 +1,7 @@
 package dev.gpuvitals.exporter.worker;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.gpuvitals.exporter.sample.SampleSink;
 import dev.gpuvitals.exporter.sample.SamplingPlan;
 import dev.gpuvitals.exporter.sample.SourceDownException;
@@ -45,12 +47,14 @@ final class SamplingLoop {
     /** Returns why this worker has to end. */
     Down run() throws InterruptedException {
         try {
-            Attachment open = attach();
-            attachment = open;
+            // The agent starts its first worker before it knows whether the driver may be opened. A plan says so.
             SamplingPlan plan = null;
             while (plan == null) {
                 plan = awaitPlan(deadlines.beat().toNanos());
             }
+            Attachment open = attach();
+            attachment = open;
+            plan = requireNonNullElse(awaitPlan(0), plan);
             while (true) {
                 plan = follow(plan, open);
             }

@@ -268,6 +268,25 @@ class WorkerDrillsTest {
     }
 
     @Test
+    void aWorkerStartedAheadOpensNoDriverUntilItIsWanted() {
+        ProcessBuilder command = WorkerCommand.of(settings(SourceKind.DCGM), PATIENT);
+        command.environment().put("LD_LIBRARY_PATH", bothLibraries());
+        source = new SupervisedSource(command, false, PATIENT, 0, new Runner());
+        source.prepare();
+        ProcessHandle early = awaitWorker();
+        await(() -> mappedFiles(early).contains("jna"));
+        Awaitility.await()
+                .during(Duration.ofSeconds(1))
+                .until(() -> !mappedFiles(early).matches("(?s).*lib(dcgm|nvidia).*"));
+
+        assertThat(source.release("paused", Duration.ofSeconds(40))).isTrue();
+        source.start(PLAN, sink);
+        assertThat(awaitDown(Cause.RELEASED).detail()).isEqualTo("paused");
+        source.reclaim();
+        awaitFlow();
+    }
+
+    @Test
     void aStuckWorkerDiesWithAKilledAgent() throws IOException {
         ProcessBuilder command = new ProcessBuilder(
                 ProcessHandle.current().info().command().orElseThrow(),

@@ -89,10 +89,11 @@ final class NodeWatch implements Task {
         if (type.equals("ADDED") || type.equals("MODIFIED")) {
             Map<String, String> annotations = new HashMap<>(Json.strings(event.at("/object/metadata/annotations")));
             annotations.keySet().removeIf(key -> !key.startsWith(SilenceAnnotation.PREFIX));
+            // The labels come first: the agent takes the silences for the sign that the Node has been read.
+            labels = Json.strings(event.at("/object/metadata/labels"));
             readSilences(annotations);
             allocatable = Json.strings(event.at("/object/status/allocatable"));
             capacity = Json.strings(event.at("/object/status/capacity"));
-            labels = Json.strings(event.at("/object/metadata/labels"));
             repair = RepairMarks.of(event.path("object"));
             listener.accept(NodeState.of(event.path("object")));
             retry.succeeded();

@@ -29,7 +29,7 @@ public final class ChildJvm {
             // Hands back what the compiler and DCGM's start-up freed. Java has it from 17.0.9.
             "-XX:+IgnoreUnrecognizedVMOptions",
             "-XX:TrimNativeHeapInterval=20000",
-            // At its fixed address the JDK's class archive is shared with the agent; moved, it is a copy of 10 MiB.
+            // At its fixed address the class archive is shared with the agent; moved, it is a copy.
             "-XX:+UnlockDiagnosticVMOptions",
             "-XX:ArchiveRelocationMode=0",
             "-XX:+DisableAttachMechanism",
@@ -40,6 +40,9 @@ public final class ChildJvm {
             "-XX:+ErrorFileToStderr",
             "-XX:-CreateCoredumpOnCrash",
             "-XX:+DisplayVMOutputToStderr",
+            // Java's warnings would go to standard output, which is the pipe.
+            "-Xlog:disable",
+            "-Xlog:all=warning,cds*=off:stderr",
             // Libraries are named by path. Without this, JNA runs ldconfig to list the system's.
             "-Djna.platform.library.path=");
 
