@@ -11,6 +11,7 @@ import dev.gpuvitals.health.host.internal.UvmModule;
 import dev.gpuvitals.health.known.internal.KnownErrors;
 import dev.gpuvitals.health.model.ConditionType;
 import dev.gpuvitals.health.model.Finding;
+import dev.gpuvitals.health.model.internal.LaterReasons;
 import dev.gpuvitals.health.operator.OperatorState;
 import dev.gpuvitals.health.service.internal.Service;
 import dev.gpuvitals.health.service.internal.ServiceLog;
@@ -97,13 +98,13 @@ final class ClientCheck implements Check {
         Optional<Finding> finding = Optional.empty();
         if (!last.isEmpty() && !WORKS.matcher(last).find()) {
             ComponentLog newest = new ComponentLog(log.place(), List.of(last));
-            Finding symptom = Finding.of(
+            Finding symptom = LaterReasons.finding(
                     "CudaFailing",
-                    ConditionType.DRIVER.label(),
                     ServiceLog.weight(node),
                     log.lines().get(0).at(),
                     "",
-                    List.of(KnownErrors.quote(newest, last)));
+                    List.of(KnownErrors.quote(newest, last)),
+                    "");
             finding = inState(node, last, !managers.isEmpty())
                     .map(cause -> cause.explain(symptom))
                     .or(() -> KnownErrors.cause(symptom, List.of(newest)));

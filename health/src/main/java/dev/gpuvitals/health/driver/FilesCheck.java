@@ -8,8 +8,8 @@ import dev.gpuvitals.health.fact.HostFacts;
 import dev.gpuvitals.health.host.HostRoot;
 import dev.gpuvitals.health.host.internal.ComponentLog;
 import dev.gpuvitals.health.model.ConditionType;
-import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Severity;
+import dev.gpuvitals.health.model.internal.LaterReasons;
 import dev.gpuvitals.health.operator.InstallGrace;
 import dev.gpuvitals.health.operator.OperatorState;
 import java.io.IOException;
@@ -55,13 +55,7 @@ final class FilesCheck implements Check {
         }
         // A warning, since root's programs and containers with their own libraries may still work.
         return Outcome.failed(cause.get()
-                .explain(Finding.of(
-                        "DriverIncomplete",
-                        ConditionType.DRIVER.label(),
-                        Severity.WARNING,
-                        node.now(),
-                        "",
-                        List.of())));
+                .explain(LaterReasons.finding("DriverIncomplete", Severity.WARNING, node.now(), "", List.of(), "")));
     }
 
     private static Optional<Cause> onHost(Observation node, LoadedModules modules) throws IOException {

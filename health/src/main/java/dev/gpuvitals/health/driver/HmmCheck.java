@@ -5,9 +5,8 @@ import dev.gpuvitals.health.check.Observation;
 import dev.gpuvitals.health.check.Outcome;
 import dev.gpuvitals.health.host.Secrets;
 import dev.gpuvitals.health.host.internal.UvmModule;
-import dev.gpuvitals.health.model.Action;
 import dev.gpuvitals.health.model.ConditionType;
-import dev.gpuvitals.health.model.Finding;
+import dev.gpuvitals.health.model.internal.LaterReasons;
 import dev.gpuvitals.health.service.internal.Service;
 import dev.gpuvitals.health.service.internal.ServiceLog;
 import java.io.IOException;
@@ -56,9 +55,8 @@ final class HmmCheck implements Check {
         if (log.lines().isEmpty()) {
             return new Outcome.Passed("no service has logged that CUDA did not start");
         }
-        return Outcome.failed(Finding.of(
+        return Outcome.failed(LaterReasons.finding(
                         "HmmBreaksCuda",
-                        ConditionType.DRIVER.label(),
                         ServiceLog.weight(node),
                         log.lines().get(0).at(),
                         "CUDA failed to start, and the HMM of the open nvidia_uvm is known to cause that on kernel "
@@ -66,9 +64,7 @@ final class HmmCheck implements Check {
                         List.of(
                                 SWITCH + " is N",
                                 log.place() + ": "
-                                        + Secrets.redact(log.lines().get(0).message())))
-                .withRemedy(
-                        Action.FIX_SOFTWARE,
+                                        + Secrets.redact(log.lines().get(0).message())),
                         "Put `options nvidia_uvm uvm_disable_hmm=1` in /etc/modprobe.d, and reload nvidia_uvm.")
                 .asAdvisory());
     }

@@ -10,6 +10,7 @@ import dev.gpuvitals.health.known.internal.KnownErrors;
 import dev.gpuvitals.health.model.ConditionType;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Severity;
+import dev.gpuvitals.health.model.internal.LaterReasons;
 import dev.gpuvitals.health.service.internal.Service;
 import dev.gpuvitals.health.service.internal.ServiceLog;
 import java.io.IOException;
@@ -51,13 +52,13 @@ final class NumaCheck implements Check {
             return new Outcome.Passed("the kernel brings GPU memory online as movable");
         }
         ServiceLog log = ServiceLog.read(node, SERVICE).lastRun();
-        Finding symptom = Finding.of(
+        Finding symptom = LaterReasons.finding(
                 "GpuMemoryOffline",
-                ConditionType.DEGRADED.label(),
                 log.isOfUnit() ? Severity.WARNING : ServiceLog.weight(node),
                 node.now(),
                 "",
-                List.of(absent ? "no " + PROGRAM + " process is running" : AUTO_ONLINE + " is " + policy));
+                List.of(absent ? "no " + PROGRAM + " process is running" : AUTO_ONLINE + " is " + policy),
+                "");
         return Outcome.of(
                 KnownErrors.cause(log.isOfUnit() ? symptom : symptom.asAdvisory(), List.of(log.messages())).stream()
                         .toList(),

@@ -10,6 +10,7 @@ import dev.gpuvitals.health.known.internal.KnownErrors;
 import dev.gpuvitals.health.model.ConditionType;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Severity;
+import dev.gpuvitals.health.model.internal.LaterReasons;
 import dev.gpuvitals.health.operator.InstallGrace;
 import dev.gpuvitals.health.operator.OperatorState;
 import dev.gpuvitals.health.service.internal.Service;
@@ -83,16 +84,16 @@ final class PeerMemoryCheck implements Check {
         if (excuse.isPresent()) {
             return new Outcome.Passed("nvidia_peermem is not loaded, but " + excuse.get());
         }
-        Finding symptom = Finding.of(
+        Finding symptom = LaterReasons.finding(
                 "PeerMemoryMissing",
-                ConditionType.DEGRADED.label(),
                 request.isPresent() ? Severity.WARNING : ServiceLog.weight(node),
                 node.now(),
                 "",
                 log.lines().stream()
                         .limit(1)
                         .map(line -> KnownErrors.quote(log, line))
-                        .toList());
+                        .toList(),
+                "");
         String asked =
                 request.map(path -> ", although " + path + " asks for it").orElse("");
         return Outcome.failed(cause(host, "nvidia_peermem is not loaded" + asked)

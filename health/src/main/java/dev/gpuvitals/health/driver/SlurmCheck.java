@@ -9,10 +9,10 @@ import dev.gpuvitals.health.host.HostRoot;
 import dev.gpuvitals.health.host.ProcessTable;
 import dev.gpuvitals.health.host.internal.ComponentLog;
 import dev.gpuvitals.health.known.internal.KnownErrors;
-import dev.gpuvitals.health.model.Action;
 import dev.gpuvitals.health.model.ConditionType;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Severity;
+import dev.gpuvitals.health.model.internal.LaterReasons;
 import dev.gpuvitals.health.service.internal.Service;
 import dev.gpuvitals.health.service.internal.ServiceLog;
 import dev.gpuvitals.health.service.internal.SyslogFile;
@@ -104,17 +104,14 @@ final class SlurmCheck implements Check {
     }
 
     private static Finding symptom(Observation node, Severity severity) {
-        return Finding.of(
-                        "SlurmGresInvalid",
-                        ConditionType.DEGRADED.label(),
-                        severity,
-                        node.now(),
-                        "slurmd exits while it sets up the node's GPUs, so Slurm runs no job here",
-                        List.of())
-                .withRemedy(
-                        Action.FIX_SOFTWARE,
-                        "Run `slurmd -G`, and make gres.conf and the node's Gres= in slurm.conf agree with `nvidia-smi"
-                                + " -L`. Then restart slurmd.");
+        return LaterReasons.finding(
+                "SlurmGresInvalid",
+                severity,
+                node.now(),
+                "slurmd exits while it sets up the node's GPUs, so Slurm runs no job here",
+                List.of(),
+                "Run `slurmd -G`, and make gres.conf and the node's Gres= in slurm.conf agree with `nvidia-smi"
+                        + " -L`. Then restart slurmd.");
     }
 
     private static boolean isInstalled(HostRoot host) throws IOException {

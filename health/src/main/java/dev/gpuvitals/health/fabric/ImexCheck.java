@@ -15,10 +15,10 @@ import dev.gpuvitals.health.host.internal.ComponentLog;
 import dev.gpuvitals.health.host.internal.NodeProcesses;
 import dev.gpuvitals.health.known.internal.ContainerLog;
 import dev.gpuvitals.health.known.internal.KnownErrors;
-import dev.gpuvitals.health.model.Action;
 import dev.gpuvitals.health.model.ConditionType;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Severity;
+import dev.gpuvitals.health.model.internal.LaterReasons;
 import dev.gpuvitals.health.operator.OperatorState;
 import dev.gpuvitals.health.service.internal.Service;
 import dev.gpuvitals.health.service.internal.ServiceLog;
@@ -110,18 +110,15 @@ final class ImexCheck implements Check {
                 boolean believed = pod.namespace().equals("kube-system")
                         || operators.contains(pod.namespace())
                         || node.host().exists(DRA_DRIVER);
-                Finding clash = Finding.of(
-                                "ImexDown",
-                                ConditionType.DEGRADED.label(),
-                                believed ? Severity.WARNING : ServiceLog.weight(node),
-                                node.now(),
-                                "The host's nvidia-imex service holds the driver's only IMEX session, so the DRA"
-                                        + " driver's IMEX daemon cannot start and ComputeDomain pods wait",
-                                evidence)
-                        .withRemedy(
-                                Action.FIX_SOFTWARE,
-                                "Run `systemctl disable --now nvidia-imex` and `systemctl mask nvidia-imex` on every"
-                                        + " node that serves ComputeDomains.");
+                Finding clash = LaterReasons.finding(
+                        "ImexDown",
+                        believed ? Severity.WARNING : ServiceLog.weight(node),
+                        node.now(),
+                        "The host's nvidia-imex service holds the driver's only IMEX session, so the DRA"
+                                + " driver's IMEX daemon cannot start and ComputeDomain pods wait",
+                        evidence,
+                        "Run `systemctl disable --now nvidia-imex` and `systemctl mask nvidia-imex` on every"
+                                + " node that serves ComputeDomains.");
                 return Optional.of(believed ? clash : clash.asAdvisory());
             }
         }
@@ -129,13 +126,8 @@ final class ImexCheck implements Check {
     }
 
     private static Finding symptom(Observation node, Severity severity) {
-        return Finding.of(
-                "ImexDown",
-                ConditionType.DEGRADED.label(),
-                severity,
-                node.now(),
-                "",
-                List.of("no " + PROGRAM + " process is running"));
+        return LaterReasons.finding(
+                "ImexDown", severity, node.now(), "", List.of("no " + PROGRAM + " process is running"), "");
     }
 
     private static ComponentLog lastRun(Observation node) throws IOException {

@@ -20,6 +20,7 @@ import dev.gpuvitals.health.model.Action;
 import dev.gpuvitals.health.model.ConditionType;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Severity;
+import dev.gpuvitals.health.model.internal.LaterReasons;
 import dev.gpuvitals.health.operator.InstallGrace;
 import dev.gpuvitals.health.service.internal.ServiceLog;
 import java.io.IOException;
@@ -157,6 +158,6 @@ final class ImexDomainCheck implements Check {
     }
 
     private static Finding finding(Observation node, Severity severity, String message, String evidence) {
-        return Finding.of("ImexDown", ConditionType.DEGRADED.label(), severity, node.now(), message, List.of(evidence));
+        return LaterReasons.finding("ImexDown", severity, node.now(), message, List.of(evidence), "");
     }
 }

@@ -12,10 +12,10 @@ import dev.gpuvitals.health.host.ProcessTable;
 import dev.gpuvitals.health.host.internal.ComponentLog;
 import dev.gpuvitals.health.host.internal.NodeProcesses;
 import dev.gpuvitals.health.known.internal.KnownErrors;
-import dev.gpuvitals.health.model.Action;
 import dev.gpuvitals.health.model.ConditionType;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Severity;
+import dev.gpuvitals.health.model.internal.LaterReasons;
 import dev.gpuvitals.health.operator.InstallGrace;
 import dev.gpuvitals.health.service.internal.Service;
 import dev.gpuvitals.health.service.internal.ServiceLog;
@@ -80,16 +80,13 @@ final class LicenceCheck implements Check {
     }
 
     private static Finding unlicensed(Observation node, Severity severity, List<String> evidence) {
-        return Finding.of(
-                        "VgpuUnlicensed",
-                        ConditionType.DEGRADED.label(),
-                        severity,
-                        node.now(),
-                        "nvidia-gridd is not running, so the vGPU has no license and is throttled",
-                        evidence)
-                .withRemedy(
-                        Action.RESTART_SERVICE,
-                        "Run `systemctl enable --now nvidia-gridd`; if there is no such unit, reinstall the GRID guest"
-                                + " driver. Under the GPU Operator, set driver.licensingConfig.");
+        return LaterReasons.finding(
+                "VgpuUnlicensed",
+                severity,
+                node.now(),
+                "nvidia-gridd is not running, so the vGPU has no license and is throttled",
+                evidence,
+                "Run `systemctl enable --now nvidia-gridd`; if there is no such unit, reinstall the GRID guest"
+                        + " driver. Under the GPU Operator, set driver.licensingConfig.");
     }
 }

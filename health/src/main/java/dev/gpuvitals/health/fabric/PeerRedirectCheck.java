@@ -8,10 +8,10 @@ import dev.gpuvitals.health.driver.DriverGpus;
 import dev.gpuvitals.health.fact.HostFacts;
 import dev.gpuvitals.health.host.HostRoot;
 import dev.gpuvitals.health.host.PciDevice;
-import dev.gpuvitals.health.model.Action;
 import dev.gpuvitals.health.model.ConditionType;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Severity;
+import dev.gpuvitals.health.model.internal.LaterReasons;
 import dev.gpuvitals.health.pcie.internal.FunctionReads;
 import dev.gpuvitals.health.pcie.internal.Guest;
 import dev.gpuvitals.health.topology.internal.NodeTopology;
@@ -217,23 +217,20 @@ final class PeerRedirectCheck implements Check {
                 .map(route -> route.gpu().device().address())
                 .distinct()
                 .toList());
-        return Finding.of(
-                        "PeerTrafficRedirected",
-                        ConditionType.DEGRADED.label(),
-                        harmful ? Severity.WARNING : Severity.INFO,
-                        node.now(),
-                        "PCIe ACS sends the peer-to-peer traffic of " + gpus
-                                + (translated
-                                        ? " through a translating IOMMU, which can hang or slow NCCL"
-                                        : " up to the CPU and back, which slows GPUDirect"),
-                        List.copyOf(redirected.values()))
-                .withRemedy(
-                        Action.FIX_SOFTWARE,
-                        translated
-                                ? "Boot with iommu=pt, and turn ACS off in the BIOS unless the host runs virtual"
-                                        + " machines. NCCL_P2P_DISABLE=1 lets jobs run until then."
-                                : "Unless the host runs virtual machines, turn ACS off in the BIOS, or at each boot with"
-                                        + " `setpci -s BRIDGE ECAP_ACS+6.w=0000` for the bridges in the evidence.");
+        return LaterReasons.finding(
+                "PeerTrafficRedirected",
+                harmful ? Severity.WARNING : Severity.INFO,
+                node.now(),
+                "PCIe ACS sends the peer-to-peer traffic of " + gpus
+                        + (translated
+                                ? " through a translating IOMMU, which can hang or slow NCCL"
+                                : " up to the CPU and back, which slows GPUDirect"),
+                List.copyOf(redirected.values()),
+                translated
+                        ? "Boot with iommu=pt, and turn ACS off in the BIOS unless the host runs virtual"
+                                + " machines. NCCL_P2P_DISABLE=1 lets jobs run until then."
+                        : "Unless the host runs virtual machines, turn ACS off in the BIOS, or at each boot with"
+                                + " `setpci -s BRIDGE ECAP_ACS+6.w=0000` for the bridges in the evidence.");
     }
 
     /** The control word of the ACS capability in a function's config space, if it has one. */

@@ -1,6 +1,5 @@
 package dev.gpuvitals.health.gpu;
 
-import dev.gpuvitals.health.model.Action;
 import dev.gpuvitals.health.model.Severity;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -72,39 +71,33 @@ record FabricFault(int shift, int width, int value, Kind kind, String words, boo
         ROUTE(
                 "FabricRouteUnhealthy",
                 Severity.CRITICAL,
-                Action.RESET_GPU,
                 "If other nodes of the rack have it too, start with the NVLink switches. Otherwise RESET. If it"
                         + " returns, have the tray and its cable cartridge checked."),
         PARTITION(
                 "FabricPartitionMissing",
                 Severity.CRITICAL,
-                Action.FIX_SOFTWARE,
                 "Add the GPU to a partition in the rack's NVLink controller (NMX-C), or ask the provider to. Then"
                         + " RESET."),
         SETUP(
                 "FabricMisconfigured",
                 Severity.CRITICAL,
-                Action.INSPECT_HARDWARE,
                 "Compare the tray's firmware with the rest of the rack and read the fabric manager's log. Have the"
                         + " tray reseated if links are missing or its place is wrong. Then RESET."),
         DEGRADED(
                 "FabricDegraded",
                 Severity.WARNING,
-                Action.INSPECT_HARDWARE,
                 "Jobs run, but may be slower. Look for links that are down with `nvidia-smi nvlink -s`, and check the"
                         + " NVLink switches and their controller.");
 
         final String reason;
         final Severity severity;
-        final Action action;
 
         /** {@code RESET} stands for the steps of a reset. */
         final String remedy;
 
-        Kind(String reason, Severity severity, Action action, String remedy) {
+        Kind(String reason, Severity severity, String remedy) {
             this.reason = reason;
             this.severity = severity;
-            this.action = action;
             this.remedy = remedy;
         }
     }

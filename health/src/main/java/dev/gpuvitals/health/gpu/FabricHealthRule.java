@@ -4,9 +4,9 @@ import dev.gpuvitals.health.check.Observation;
 import dev.gpuvitals.health.check.Telemetry.Gpu;
 import dev.gpuvitals.health.check.Telemetry.Reading;
 import dev.gpuvitals.health.fabric.internal.FabricMode;
-import dev.gpuvitals.health.model.ConditionType;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.PciAddress;
+import dev.gpuvitals.health.model.internal.LaterReasons;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -66,13 +66,12 @@ final class FabricHealthRule implements ReadingsCheck.Rule {
     private static Finding finding(
             Observation node, PciAddress gpu, long mask, FabricFault.Kind kind, List<FabricFault> faults) {
         String words = faults.stream().map(FabricFault::words).distinct().collect(Collectors.joining(" and "));
-        return Finding.of(
-                        kind.reason,
-                        ConditionType.FABRIC.label(),
-                        kind.severity,
-                        node.now(),
-                        "GPU " + gpu + " " + words,
-                        List.of("fabric health mask: 0x" + Long.toHexString(mask)))
-                .withRemedy(kind.action, kind.remedy.replace("RESET", Remedies.reset(gpu)));
+        return LaterReasons.finding(
+                kind.reason,
+                kind.severity,
+                node.now(),
+                "GPU " + gpu + " " + words,
+                List.of("fabric health mask: 0x" + Long.toHexString(mask)),
+                kind.remedy.replace("RESET", Remedies.reset(gpu)));
     }
 }

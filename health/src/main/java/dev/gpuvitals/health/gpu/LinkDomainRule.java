@@ -5,10 +5,9 @@ import dev.gpuvitals.health.check.Telemetry.Gpu;
 import dev.gpuvitals.health.check.Telemetry.Presence;
 import dev.gpuvitals.health.check.Telemetry.Reading;
 import dev.gpuvitals.health.fabric.internal.FabricMode;
-import dev.gpuvitals.health.model.Action;
-import dev.gpuvitals.health.model.ConditionType;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Severity;
+import dev.gpuvitals.health.model.internal.LaterReasons;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -56,22 +55,19 @@ final class LinkDomainRule implements ReadingsCheck.Rule {
                 .sorted()
                 .map(String::valueOf)
                 .collect(Collectors.joining(", "));
-        return List.of(Finding.of(
-                        "NvLinkDomainSplit",
-                        ConditionType.FABRIC.label(),
-                        Severity.WARNING,
-                        node.now(),
-                        "GPU " + gpu.pci() + " is in another NVLink " + (sameDomain ? "clique" : "domain")
-                                + " than other GPUs of this node, so it has no NVLink path to them",
-                        List.of(
-                                sameDomain
-                                        ? "its clique is " + own.get().clique() + "; theirs: " + others
-                                        : "its cluster UUID differs from theirs"))
-                .withRemedy(
-                        Action.FIX_SOFTWARE,
-                        "Compare `nvidia-smi -q | grep -E 'CliqueId|ClusterUUID'`. Put the node's GPUs in one"
-                                + " partition in the rack's NVLink controller (NMX-C), then "
-                                + Remedies.reset(gpu.pci()) + "."));
+        return List.of(LaterReasons.finding(
+                "NvLinkDomainSplit",
+                Severity.WARNING,
+                node.now(),
+                "GPU " + gpu.pci() + " is in another NVLink " + (sameDomain ? "clique" : "domain")
+                        + " than other GPUs of this node, so it has no NVLink path to them",
+                List.of(
+                        sameDomain
+                                ? "its clique is " + own.get().clique() + "; theirs: " + others
+                                : "its cluster UUID differs from theirs"),
+                "Compare `nvidia-smi -q | grep -E 'CliqueId|ClusterUUID'`. Put the node's GPUs in one"
+                        + " partition in the rack's NVLink controller (NMX-C), then "
+                        + Remedies.reset(gpu.pci()) + "."));
     }
 
     private static Optional<Place> placeOf(Gpu gpu) {

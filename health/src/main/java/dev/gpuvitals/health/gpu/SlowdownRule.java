@@ -4,11 +4,10 @@ import dev.gpuvitals.health.check.Observation;
 import dev.gpuvitals.health.check.Observation.Mode;
 import dev.gpuvitals.health.check.Telemetry.Gpu;
 import dev.gpuvitals.health.check.Telemetry.Reading;
-import dev.gpuvitals.health.model.Action;
-import dev.gpuvitals.health.model.ConditionType;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Reason;
 import dev.gpuvitals.health.model.Severity;
+import dev.gpuvitals.health.model.internal.LaterReasons;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -80,17 +79,14 @@ final class SlowdownRule implements ReadingsCheck.Rule {
                     "Check the power supplies, their feeds and any power cap, starting from the BMC's event log."));
         }
         if ((reasons & (HARDWARE | HARDWARE_THERMAL | POWER_BRAKE)) == HARDWARE && !pastLimit) {
-            findings.add(Finding.of(
-                            "HardwareSlowdown",
-                            ConditionType.DEGRADED.label(),
-                            Severity.WARNING,
-                            node.now(),
-                            "GPU " + gpu.pci() + " has cut its own clocks to half or less, and does not say why",
-                            List.of("clock event reason: hardware slowdown"))
-                    .withRemedy(
-                            Action.INSPECT_HARDWARE,
-                            "A change of clocks shows this for a moment. If `nvidia-smi -q -d PERFORMANCE` keeps"
-                                    + " showing it, check the GPU's power cables and the power supplies."));
+            findings.add(LaterReasons.finding(
+                    "HardwareSlowdown",
+                    Severity.WARNING,
+                    node.now(),
+                    "GPU " + gpu.pci() + " has cut its own clocks to half or less, and does not say why",
+                    List.of("clock event reason: hardware slowdown"),
+                    "A change of clocks shows this for a moment. If `nvidia-smi -q -d PERFORMANCE` keeps"
+                            + " showing it, check the GPU's power cables and the power supplies."));
         }
         return findings;
     }

@@ -10,10 +10,10 @@ import dev.gpuvitals.health.host.internal.ComponentLog;
 import dev.gpuvitals.health.known.internal.ContainerLog;
 import dev.gpuvitals.health.known.internal.KnownErrors;
 import dev.gpuvitals.health.known.internal.SystemPod;
-import dev.gpuvitals.health.model.Action;
 import dev.gpuvitals.health.model.ConditionType;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Severity;
+import dev.gpuvitals.health.model.internal.LaterReasons;
 import dev.gpuvitals.health.operator.OperatorPod.Role;
 import java.io.IOException;
 import java.time.Duration;
@@ -219,7 +219,6 @@ final class MigCheck implements Check {
     private static Finding finding(
             Observation node, boolean stopsWork, String message, List<String> evidence, String remedy) {
         Severity severity = stopsWork ? Severity.CRITICAL : Severity.WARNING;
-        return Finding.of(REASON, ConditionType.RUNTIME.label(), severity, node.now(), message, evidence)
-                .withRemedy(Action.FIX_SOFTWARE, remedy);
+        return LaterReasons.finding(REASON, severity, node.now(), message, evidence, remedy);
     }
 }

@@ -9,10 +9,9 @@ import dev.gpuvitals.health.known.internal.ContainerLog;
 import dev.gpuvitals.health.known.internal.KnownErrors;
 import dev.gpuvitals.health.known.internal.ModuleHolders;
 import dev.gpuvitals.health.known.internal.SystemPod;
-import dev.gpuvitals.health.model.Action;
-import dev.gpuvitals.health.model.ConditionType;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Severity;
+import dev.gpuvitals.health.model.internal.LaterReasons;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -116,13 +115,6 @@ final class StuckPods {
     }
 
     private static Finding finding(Observation node, String message, List<String> evidence, String remedy) {
-        return Finding.of(
-                        ComponentCheck.REASON,
-                        ConditionType.RUNTIME.label(),
-                        Severity.WARNING,
-                        node.now(),
-                        message,
-                        evidence)
-                .withRemedy(Action.FIX_SOFTWARE, remedy);
+        return LaterReasons.finding(ComponentCheck.REASON, Severity.WARNING, node.now(), message, evidence, remedy);
     }
 }

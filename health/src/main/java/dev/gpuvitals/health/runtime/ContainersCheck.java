@@ -13,6 +13,7 @@ import dev.gpuvitals.health.known.internal.SystemPod;
 import dev.gpuvitals.health.model.ConditionType;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Severity;
+import dev.gpuvitals.health.model.internal.LaterReasons;
 import dev.gpuvitals.health.operator.InstallGrace;
 import dev.gpuvitals.health.operator.OperatorState;
 import dev.gpuvitals.health.operator.Stage;
@@ -92,7 +93,7 @@ final class ContainersCheck implements Check {
     }
 
     static Finding finding(Severity severity, Instant since, String message, List<String> evidence) {
-        return Finding.of("GpuContainersFailing", ConditionType.RUNTIME.label(), severity, since, message, evidence);
+        return LaterReasons.finding("GpuContainersFailing", severity, since, message, evidence, "");
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.gpuvitals.health.kernel;
 
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -28,14 +29,13 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
-/** The marked tables of docs/checks.md come from the code. Run with {@code -Dgpuvitals.docs.update} to write them. */
+/** The marked tables of the manual come from the code. Run with {@code -Dgpuvitals.docs.update} to write them. */
 class CheckReferenceTest {
     /** A mark and the table's head, which stay, and the rows. */
     private static final Pattern TABLE =
@@ -44,11 +44,34 @@ class CheckReferenceTest {
     private static final Pattern DESCRIPTION = Pattern.compile("(?m)^\\| `([a-z-]+)` \\| ([^|\\s][^|\n]*?) \\|");
 
     @Test
-    void theManualListsEveryReasonCheckAndRuleAsTheCodeHasIt() throws IOException {
-        Path page = TestServers.checkout().resolve("docs/checks.md");
+    void theRunbookListsEveryReasonAsTheCodeHasIt() throws IOException {
+        compare("docs/runbook.md", "reasons");
+    }
+
+    @Test
+    void theManualListsEveryCheckAndRuleAsTheCodeHasIt() throws IOException {
+        compare("docs/checks.md", "checks", "xids", "rules");
+    }
+
+    /** The checks take both from the table, and the log's rules state their own. */
+    @Test
+    void aLaterReasonsRulesHaveItsConditionAndOneHasItsUsualAction() {
+        assertThat(shownRules().stream().map(LogRule::finding).collect(groupingBy(FindingTemplate::reason)))
+                .containsKeys("NicFailed", "KernelPanic")
+                .allSatisfy((reason, rules) -> {
+                    if (LaterReasons.ALL.contains(reason)) {
+                        LaterReasons.Usual usual = LaterReasons.usual(reason);
+                        assertThat(rules).extracting(FindingTemplate::condition).containsOnly(usual.condition());
+                        assertThat(rules).extracting(FindingTemplate::action).contains(usual.action());
+                    }
+                });
+    }
+
+    private static void compare(String name, String... tables) throws IOException {
+        Path page = TestServers.checkout().resolve(name);
         String written = Files.readString(page);
         assertThat(TABLE.matcher(written).results().map(table -> table.group(2)))
-                .containsExactlyInAnyOrder("reasons", "checks", "xids", "rules");
+                .containsExactlyInAnyOrder(tables);
         String expected = TABLE.matcher(written)
                 .replaceAll(table -> Matcher.quoteReplacement(table.group(1)
                         + switch (table.group(2)) {
@@ -62,11 +85,10 @@ class CheckReferenceTest {
         }
 
         assertThat(written)
-                .as("docs/checks.md; update it with -Dgpuvitals.docs.update")
+                .as("%s; update it with -Dgpuvitals.docs.update", name)
                 .isEqualTo(expected);
     }
 
-    /** A reason with no constant goes by the kernel log's rules. If only a check raises it, no table has its condition. */
     private static String reasons() {
         Groups groups = new Groups();
         for (Reason reason : Reason.values()) {
@@ -79,18 +101,9 @@ class CheckReferenceTest {
             }
         }
         for (String reason : new TreeSet<>(LaterReasons.ALL)) {
-            Set<String> conditions = new TreeSet<>();
-            Set<String> actions = new TreeSet<>();
-            for (LogRule rule : shownRules()) {
-                if (rule.finding().reason().equals(reason)) {
-                    conditions.add(rule.finding().condition());
-                    actions.add(rule.finding().action().label());
-                }
-            }
+            LaterReasons.Usual usual = LaterReasons.usual(reason);
             groups.add(
-                    link(reason),
-                    conditions.isEmpty() ? "see the runbook" : codes(conditions, " or "),
-                    codes(actions, " or "));
+                    link(reason), code(usual.condition()), code(usual.action().label()));
         }
         return groups.rows();
     }
@@ -109,13 +122,8 @@ class CheckReferenceTest {
             Check.Spec spec = polled.get(name);
             text.append(
                     spec == null
-                            ? row(code(name), descriptions.get(name), "", "", "")
-                            : row(
-                                    code(name),
-                                    descriptions.get(name),
-                                    time(spec.period()),
-                                    time(spec.grace()),
-                                    codes(spec.conditions(), ", ")));
+                            ? row(code(name), descriptions.get(name), "", "")
+                            : row(code(name), descriptions.get(name), time(spec.period()), time(spec.grace())));
         }
         return text.toString();
     }
@@ -166,6 +174,10 @@ class CheckReferenceTest {
         Groups groups = new Groups();
         for (LogRule rule : shownRules()) {
             FindingTemplate finding = rule.finding();
+            if (rule.confirm().contains(finding.reason())) {
+                // It only names the cause of what a check has raised.
+                continue;
+            }
             groups.add(
                     rule.id().replaceFirst(".*/", ""),
                     code(finding.reason()),
@@ -201,7 +213,7 @@ class CheckReferenceTest {
     }
 
     private static String link(String reason) {
-        return "[" + reason + "](runbook.md#" + Runbook.sectionOf(reason) + ")";
+        return "[" + reason + "](#" + Runbook.sectionOf(reason) + ")";
     }
 
     private static String time(Duration duration) {

@@ -3,6 +3,9 @@ package dev.gpuvitals.health.model;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuvitals.health.model.internal.LaterReasons;
+import dev.gpuvitals.health.rule.internal.BuiltInRules;
+import dev.gpuvitals.health.rule.internal.FindingTemplate;
+import dev.gpuvitals.health.rule.internal.LogRule;
 import dev.gpuvitals.health.testing.TestServers;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,7 +25,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RunbookTest {
-    private static final List<String> PARTS = List.of("**Means:**", "**Confirm:**", "**Fix:**", "**Clears:**");
+    private static final List<String> PARTS = List.of("**Means:**", "**Confirm:**", "**Fix:**");
+    private static final String CLEARS = "**Clears:**";
 
     private static final Pattern MAKES_FINDINGS = Pattern.compile("Finding\\.of\\(|Severity\\.(CRITICAL|WARNING)");
     private static final Pattern REASON =
@@ -61,9 +65,31 @@ class RunbookTest {
     @Test
     void everyLaterReasonsSectionIsWholeAndListedAtTheTop() {
         assertThat(LaterReasons.ALL).allSatisfy(reason -> {
-            assertThat(sections.get(reason)).as(reason).contains(PARTS);
+            assertThat(sections.get(reason))
+                    .as(reason)
+                    .contains(PARTS)
+                    .contains("**Action:** `"
+                            + LaterReasons.usual(reason).action().label() + "`");
             assertThat(sections.get("# Runbook")).contains("](#" + reason.toLowerCase(Locale.ROOT) + ")");
         });
+    }
+
+    /** The top of the page says how a finding clears unless its section says otherwise. */
+    @Test
+    void aReasonThatCanOutlastItsEvidenceSaysHowItClears() {
+        Stream<String> latched = BuiltInRules.load().logRules().stream()
+                .filter(rule -> rule.confirm().isEmpty())
+                .map(LogRule::finding)
+                .filter(finding -> finding != null && finding.clearing() == Clearing.ON_REPAIR)
+                .map(FindingTemplate::reason);
+        Stream<String> others = Stream.of(
+                "GpuMemoryError", "GpuXidError", "NvLinkError", "NvSwitchError", "RepeatOffender", "RailErrors");
+
+        assertThat(sections.get("# Runbook")).contains("Unless its section says otherwise, a finding clears by itself");
+        assertThat(Stream.concat(latched, others))
+                .contains("GpuFallenOffBus", "NicFailed")
+                .allSatisfy(
+                        reason -> assertThat(sections.get(reason)).as(reason).contains(CLEARS));
     }
 
     /** A check's reason is any string, so the sources are searched for words of that shape. */
@@ -104,7 +130,7 @@ class RunbookTest {
                 "RepairErrors"
             })
     void everyOtherAlertHasAWholeSection(String name) {
-        assertThat(sections.get(name)).contains(PARTS);
+        assertThat(sections.get(name)).contains(PARTS).contains(CLEARS);
     }
 
     @ParameterizedTest

@@ -2,9 +2,7 @@ package dev.gpuvitals.health.ledger.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.gpuvitals.health.model.Action;
 import dev.gpuvitals.health.model.Clearing;
-import dev.gpuvitals.health.model.ConditionType;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Severity;
 import dev.gpuvitals.health.model.internal.LaterReasons;
@@ -63,15 +61,14 @@ public record RepeatRule(int faults, Duration window, Severity severity) {
                 + gpu.identity().shortName() + "` writes the vendor's report. This ends with a swap, at "
                 + TimeText.of(last.plus(window)) + " if it fails no more, or with `gpu-vitals clear RepeatOffender "
                 + gpu.slot() + "`.";
-        return Optional.of(Finding.of(
+        return Optional.of(LaterReasons.finding(
                         LaterReasons.REPEAT_OFFENDER,
-                        ConditionType.GPU.label(),
                         severity,
                         offence.get(faults - 1).at(),
                         message,
-                        evidence)
+                        evidence,
+                        remedy)
                 .about(gpu.identity().subject())
-                .withRemedy(Action.INSPECT_HARDWARE, remedy)
                 .withClearing(Clearing.WITH_TIME));
     }
 

@@ -6,11 +6,10 @@ import dev.gpuvitals.health.check.Outcome;
 import dev.gpuvitals.health.check.internal.HandedLines;
 import dev.gpuvitals.health.input.internal.Printable;
 import dev.gpuvitals.health.machine.internal.NvmeControllers.Controller;
-import dev.gpuvitals.health.model.Action;
-import dev.gpuvitals.health.model.Condition;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Severity;
 import dev.gpuvitals.health.model.Subject;
+import dev.gpuvitals.health.model.internal.LaterReasons;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -207,9 +206,8 @@ final class DriveCheck implements Check {
                     : (drive.startsWith("nvme") ? "NVMe drive " : "Drive ") + drive + addressOf(drive) + " has failed";
             List<String> evidence =
                     dead.getOrDefault(drive, List.of("it is not in /sys/block, or /proc/mdstat shows a failed member"));
-            return Finding.of("DriveFailed", Condition.HOST, severity, node.now(), what + ". " + effect, evidence)
-                    .about(Subject.named(Subject.Kind.DISK, drive))
-                    .withRemedy(Action.INSPECT_HARDWARE, remedy);
+            return LaterReasons.finding("DriveFailed", severity, node.now(), what + ". " + effect, evidence, remedy)
+                    .about(Subject.named(Subject.Kind.DISK, drive));
         }
 
         private String addressOf(String drive) {

@@ -6,11 +6,10 @@ import dev.gpuvitals.health.check.Outcome;
 import dev.gpuvitals.health.check.internal.HandedLines;
 import dev.gpuvitals.health.fact.HostFacts;
 import dev.gpuvitals.health.host.HostRoot;
-import dev.gpuvitals.health.model.Action;
-import dev.gpuvitals.health.model.Condition;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Severity;
 import dev.gpuvitals.health.model.Subject;
+import dev.gpuvitals.health.model.internal.LaterReasons;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -147,18 +146,15 @@ final class FileSystemCheck implements Check {
             case "btrfs" -> "`btrfs check`";
             default -> "`fsck`";
         };
-        return Finding.of(
+        return LaterReasons.finding(
                         "FileSystemReadOnly",
-                        Condition.HOST,
                         Severity.CRITICAL,
                         since,
                         own.title() + " (" + type + " on " + device + ") has "
                                 + (shutDown ? "shut down, and refuses reads and writes" : "gone read-only"),
-                        evidence)
-                .about(Subject.named(Subject.Kind.DISK, own.mount().point()))
-                .withRemedy(
-                        Action.REBOOT,
+                        evidence,
                         "Drain the node and reboot it, and run " + repair + " if it does not mount. I/O errors before"
-                                + " this in `dmesg` mean that the drive needs replacing.");
+                                + " this in `dmesg` mean that the drive needs replacing.")
+                .about(Subject.named(Subject.Kind.DISK, own.mount().point()));
     }
 }

@@ -5,11 +5,10 @@ import dev.gpuvitals.health.check.Observation;
 import dev.gpuvitals.health.check.Outcome;
 import dev.gpuvitals.health.check.internal.CounterWindow;
 import dev.gpuvitals.health.host.HostRoot;
-import dev.gpuvitals.health.model.Action;
-import dev.gpuvitals.health.model.Condition;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Severity;
 import dev.gpuvitals.health.model.Subject;
+import dev.gpuvitals.health.model.internal.LaterReasons;
 import dev.gpuvitals.health.topology.internal.DeviceReads;
 import java.io.IOException;
 import java.time.Duration;
@@ -99,18 +98,14 @@ final class MemoryCheck implements Check {
         String message =
                 "The host's memory has had " + count + (count == 1 ? " uncorrected error" : " uncorrected errors")
                         + " on " + place(node.host(), controller, "ue");
-        return Optional.of(
-                Finding.of(
-                                UNCORRECTED,
-                                Condition.HOST,
-                                Severity.CRITICAL,
-                                node.now(),
-                                message,
-                                List.of(file + " is " + counted))
-                        .about(MEMORY)
-                        .withRemedy(
-                                Action.INSPECT_HARDWARE,
-                                "Drain the node, and have that module tested or replaced. The BMC's event log names its slot."));
+        return Optional.of(LaterReasons.finding(
+                        UNCORRECTED,
+                        Severity.CRITICAL,
+                        node.now(),
+                        message,
+                        List.of(file + " is " + counted),
+                        "Drain the node, and have that module tested or replaced. The BMC's event log names its slot.")
+                .about(MEMORY));
     }
 
     /** A desktop's controller counts errors on no module even without ECC memory. The log's rows skip those too. */
@@ -128,15 +123,14 @@ final class MemoryCheck implements Check {
         if (hour.increase() < MANY_AN_HOUR || hour.rises() < RISES) {
             return Optional.empty();
         }
-        return Optional.of(Finding.of(
+        return Optional.of(LaterReasons.finding(
                         "HostMemoryDegraded",
-                        Condition.HOST,
                         Severity.WARNING,
                         node.now(),
                         "The host's memory keeps correcting errors on " + place(node.host(), controller, "ce"),
-                        List.of(file + " rose by " + hour.increase() + " within an hour"))
-                .about(MEMORY)
-                .withRemedy(Action.INSPECT_HARDWARE, "No data was lost. Have that module replaced at the next drain."));
+                        List.of(file + " rose by " + hour.increase() + " within an hour"),
+                        "No data was lost. Have that module replaced at the next drain.")
+                .about(MEMORY));
     }
 
     /** The module with the most errors of a kind. AMD's drivers have ranks where the others have DIMMs. */

@@ -9,11 +9,10 @@ import dev.gpuvitals.health.fact.HostFacts;
 import dev.gpuvitals.health.host.HostRoot;
 import dev.gpuvitals.health.host.ProcessTable;
 import dev.gpuvitals.health.host.internal.NodeProcesses;
-import dev.gpuvitals.health.model.Action;
-import dev.gpuvitals.health.model.Condition;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Severity;
 import dev.gpuvitals.health.model.Subject;
+import dev.gpuvitals.health.model.internal.LaterReasons;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -120,18 +119,15 @@ final class SpaceCheck implements Check {
         boolean critical =
                 standing.filter(old -> old.severity() == Severity.CRITICAL).isPresent()
                         || (lasted && own.isKubelets() && hasKubelet(node) && !hasClaims(node.host()));
-        Finding full = Finding.of(
+        Finding full = LaterReasons.finding(
                         "FileSystemFull",
-                        Condition.HOST,
                         critical ? Severity.CRITICAL : Severity.WARNING,
                         node.now(),
                         own.title() + " is full: it has run out of " + lack.get(),
-                        List.of(space.describe()))
-                .about(Subject.named(Subject.Kind.DISK, point))
-                .withRemedy(
-                        Action.FIX_SOFTWARE,
+                        List.of(space.describe()),
                         "Find what fills it with `du -x" + (lack.get().equals("inodes") ? " --inodes" : "h") + " -d 2 "
-                                + point + "`, and delete that. Logs, core dumps and old images are the usual causes.");
+                                + point + "`, and delete that. Logs, core dumps and old images are the usual causes.")
+                .about(Subject.named(Subject.Kind.DISK, point));
         return Optional.of(critical ? full : full.asAdvisory());
     }
 

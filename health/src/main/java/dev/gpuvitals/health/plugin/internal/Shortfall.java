@@ -1,9 +1,9 @@
 package dev.gpuvitals.health.plugin.internal;
 
 import dev.gpuvitals.health.model.Action;
-import dev.gpuvitals.health.model.ConditionType;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Severity;
+import dev.gpuvitals.health.model.internal.LaterReasons;
 import java.time.Instant;
 import java.util.List;
 
@@ -69,7 +69,7 @@ record Shortfall(Kind kind, List<String> evidence) {
     private Finding of(Instant now, String message) {
         Severity severity =
                 kind == Kind.NO_COMPUTE_DOMAINS || kind == Kind.MIXED_MIG ? Severity.WARNING : Severity.CRITICAL;
-        return Finding.of("GpusNotOffered", ConditionType.RUNTIME.label(), severity, now, message, evidence);
+        return LaterReasons.finding("GpusNotOffered", severity, now, message, evidence, "");
     }
 
     enum Kind {

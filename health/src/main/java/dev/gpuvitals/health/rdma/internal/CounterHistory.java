@@ -94,8 +94,8 @@ final class CounterHistory {
                         node,
                         rail.subject(),
                         rail.describe() + ", is flapping: it lost its link " + count,
-                        List.of(rail.port().folder() + " went down " + count))
-                .withRemedy(Action.INSPECT_HARDWARE, cable(rail))
+                        List.of(rail.port().folder() + " went down " + count),
+                        cable(rail))
                 .withClearing(Clearing.WITH_TIME);
     }
 
@@ -114,7 +114,8 @@ final class CounterHistory {
                         node,
                         rail.subject(),
                         rail.describe() + ", counts errors: " + rise,
-                        List.of(rise + ", in " + window.rises() + " samples of " + counter.file()))
+                        List.of(rise + ", in " + window.rises() + " samples of " + counter.file()),
+                        "")
                 .withClearing(Clearing.WITH_TIME);
         return Optional.of(
                 counter.blamesLink()

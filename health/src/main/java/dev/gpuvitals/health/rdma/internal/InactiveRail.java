@@ -36,12 +36,15 @@ final class InactiveRail {
             String message = rail.describe() + ", has a link but stays in " + state
                     + ": no subnet manager has made it active" + (everyRail ? ", nor any other rail" : "");
             return RdmaChecks.finding(
-                            RdmaChecks.NOT_CONFIGURED, Severity.CRITICAL, node, rail.subject(), message, evidence)
-                    .withRemedy(
-                            Action.FIX_SOFTWARE,
-                            "Check with `sminfo -C " + port.device() + "` that a subnet manager (opensm, UFM or a"
-                                    + " switch's own) runs on this fabric, and look in its log for why it leaves this"
-                                    + " port out. Check that the cable goes to the right fabric.");
+                    RdmaChecks.NOT_CONFIGURED,
+                    Severity.CRITICAL,
+                    node,
+                    rail.subject(),
+                    message,
+                    evidence,
+                    "Check with `sminfo -C " + port.device() + "` that a subnet manager (opensm, UFM or a"
+                            + " switch's own) runs on this fabric, and look in its log for why it leaves this"
+                            + " port out. Check that the cable goes to the right fabric.");
         }
         long inOtherMode = rails.stream()
                 .map(Assigned::port)
@@ -50,21 +53,31 @@ final class InactiveRail {
         if (2 * inOtherMode > rails.size() && !port.board().isEmpty()) {
             String message = rail.describe() + ", is down, and its link layer is "
                     + port.layer().label() + ", unlike its siblings'";
-            return RdmaChecks.finding(RdmaChecks.DOWN, Severity.CRITICAL, node, rail.subject(), message, evidence)
-                    .withRemedy(
-                            Action.FIX_SOFTWARE,
+            return RdmaChecks.finding(
+                            RdmaChecks.DOWN,
+                            Severity.CRITICAL,
+                            node,
+                            rail.subject(),
+                            message,
+                            evidence,
                             "Compare LINK_TYPE_P1 in `mlxconfig -d " + port.pci() + " query` with a sibling's, set it"
-                                    + " the same, and reboot.");
+                                    + " the same, and reboot.")
+                    .withAction(Action.FIX_SOFTWARE);
         }
         Optional<String> bySoftware = heldDown(node.host(), port);
         if (bySoftware.isPresent()) {
             String message = rail.describe() + ", is down, and its interface " + bySoftware.get();
-            return RdmaChecks.finding(RdmaChecks.DOWN, Severity.WARNING, node, rail.subject(), message, evidence)
-                    .withRemedy(
-                            Action.FIX_SOFTWARE,
+            return RdmaChecks.finding(
+                            RdmaChecks.DOWN,
+                            Severity.WARNING,
+                            node,
+                            rail.subject(),
+                            message,
+                            evidence,
                             "Set the interface up with `ip link set "
                                     + (port.netdev().isEmpty() ? "NAME" : port.netdev())
                                     + " up`, and check the network configuration that should have done so.")
+                    .withAction(Action.FIX_SOFTWARE)
                     .asAdvisory();
         }
         String message = rail.describe() + ", is down" + (link.physical().isEmpty() ? "" : " (" + link.physical() + ")")
@@ -72,10 +85,14 @@ final class InactiveRail {
         String wayOut = rail.basis() == NodeTopology.Basis.REMEMBERED
                 ? "run `gpu-vitals clear`."
                 : "pass --rdma-roles " + port.device() + "=unused.";
-        return RdmaChecks.finding(RdmaChecks.DOWN, Severity.CRITICAL, node, rail.subject(), message, evidence)
-                .withRemedy(
-                        Action.INSPECT_HARDWARE,
-                        advice(rail, everyRail) + " If the port is out of use on purpose, " + wayOut);
+        return RdmaChecks.finding(
+                RdmaChecks.DOWN,
+                Severity.CRITICAL,
+                node,
+                rail.subject(),
+                message,
+                evidence,
+                advice(rail, everyRail) + " If the port is out of use on purpose, " + wayOut);
     }
 
     private static String advice(Assigned rail, boolean everyRail) {

@@ -159,6 +159,7 @@ final class MissingRails {
                 node,
                 subject,
                 message,
-                List.of("rails in /sys/class/infiniband: " + present));
+                List.of("rails in /sys/class/infiniband: " + present),
+                "");
     }
 }

@@ -3,10 +3,10 @@ package dev.gpuvitals.health.rdma.internal;
 import dev.gpuvitals.health.check.Check;
 import dev.gpuvitals.health.check.Observation;
 import dev.gpuvitals.health.fact.HostFacts;
-import dev.gpuvitals.health.model.Condition;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Severity;
 import dev.gpuvitals.health.model.Subject;
+import dev.gpuvitals.health.model.internal.LaterReasons;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -32,8 +32,14 @@ public final class RdmaChecks {
     }
 
     static Finding finding(
-            String reason, Severity severity, Observation node, Subject port, String message, List<String> evidence) {
-        return Finding.of(reason, Condition.NETWORK, severity, node.now(), message, evidence)
+            String reason,
+            Severity severity,
+            Observation node,
+            Subject port,
+            String message,
+            List<String> evidence,
+            String remedy) {
+        return LaterReasons.finding(reason, severity, node.now(), message, evidence, remedy)
                 .about(port);
     }
 

@@ -1,7 +1,6 @@
 package dev.gpuvitals.health.rdma.internal;
 
 import dev.gpuvitals.health.check.Observation;
-import dev.gpuvitals.health.model.Action;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Severity;
 import dev.gpuvitals.health.topology.internal.KnownRails;
@@ -37,20 +36,18 @@ final class SlowRail {
                         + faster.get(0).link().rate();
         Port port = rail.port();
         return Optional.of(RdmaChecks.finding(
-                        RdmaChecks.SLOW,
-                        certain ? Severity.CRITICAL : mayBeMeant ? Severity.INFO : Severity.WARNING,
-                        node,
-                        rail.subject(),
-                        rail.describe() + ", runs at " + rail.link().rate() + ", though " + against,
-                        List.of(port.folder() + "/rate reads " + rail.link().rate()))
-                .withRemedy(
-                        Action.INSPECT_HARDWARE,
-                        "Compare the speeds that the port and the switch allow (`mlxlink -d " + port.device()
-                                + "` on NVIDIA's NICs), and reset the link. If it stays slow, have the cable or"
-                                + " transceiver cleaned or replaced. If the rate is meant, "
-                                + (faster.isEmpty()
-                                        ? "run `gpu-vitals clear`."
-                                        : "pass --rdma-roles " + port.device() + "=storage.")));
+                RdmaChecks.SLOW,
+                certain ? Severity.CRITICAL : mayBeMeant ? Severity.INFO : Severity.WARNING,
+                node,
+                rail.subject(),
+                rail.describe() + ", runs at " + rail.link().rate() + ", though " + against,
+                List.of(port.folder() + "/rate reads " + rail.link().rate()),
+                "Compare the speeds that the port and the switch allow (`mlxlink -d " + port.device()
+                        + "` on NVIDIA's NICs), and reset the link. If it stays slow, have the cable or"
+                        + " transceiver cleaned or replaced. If the rate is meant, "
+                        + (faster.isEmpty()
+                                ? "run `gpu-vitals clear`."
+                                : "pass --rdma-roles " + port.device() + "=storage.")));
     }
 
     /** The second of two cards is often on an older fabric, for storage. It then has all its lanes, and a fair rate. */
@@ -70,17 +67,15 @@ final class SlowRail {
         }
         String names = String.join(" and ", lost);
         return Optional.of(RdmaChecks.finding(
-                        RdmaChecks.SLOW,
-                        Severity.WARNING,
-                        node,
-                        rail.subject(),
-                        rail.describe() + ", is a bond that has lost a link: " + names + " is down",
-                        List.of("operstate reads down for " + names + ", of "
-                                + rail.port().bond()))
-                .withRemedy(
-                        Action.INSPECT_HARDWARE,
-                        "`ethtool " + lost.get(0) + "` gives the reason. Have its cable or transceiver reseated or"
-                                + " replaced, and check the switch's port."));
+                RdmaChecks.SLOW,
+                Severity.WARNING,
+                node,
+                rail.subject(),
+                rail.describe() + ", is a bond that has lost a link: " + names + " is down",
+                List.of("operstate reads down for " + names + ", of "
+                        + rail.port().bond()),
+                "`ethtool " + lost.get(0) + "` gives the reason. Have its cable or transceiver reseated or"
+                        + " replaced, and check the switch's port."));
     }
 
     static List<Assigned> fasterSiblings(Assigned rail, List<Assigned> rails) {

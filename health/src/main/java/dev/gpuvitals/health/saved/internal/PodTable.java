@@ -5,10 +5,10 @@ import dev.gpuvitals.health.check.Outcome;
 import dev.gpuvitals.health.check.internal.FixedCheck;
 import dev.gpuvitals.health.host.internal.ComponentLog;
 import dev.gpuvitals.health.known.internal.KnownErrors;
-import dev.gpuvitals.health.model.Action;
 import dev.gpuvitals.health.model.ConditionType;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Severity;
+import dev.gpuvitals.health.model.internal.LaterReasons;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Comparator;
@@ -141,19 +141,16 @@ public final class PodTable {
 
     private Finding finding(Pod pod) {
         Tail tail = tails.get(pod.name());
-        Finding symptom = Finding.of(
-                        "GpuComponentFailing",
-                        ConditionType.RUNTIME.label(),
-                        NEEDED.matcher(pod.name()).find() ? Severity.CRITICAL : Severity.WARNING,
-                        Instant.EPOCH,
-                        "The pod " + pod.name()
-                                + (pod.isStuck() ? " has waited to start for over 25 minutes" : " keeps failing"),
-                        List.of(KIND + ": " + pod.name() + " " + pod.status()))
-                .withRemedy(
-                        Action.FIX_SOFTWARE,
-                        "Read `kubectl describe pod " + pod.name() + "` and `kubectl logs --all-containers "
-                                + (pod.isStuck() ? "" : "--previous ") + pod.name()
-                                + "`, or give both to `gpu-vitals explain`.");
+        Finding symptom = LaterReasons.finding(
+                "GpuComponentFailing",
+                NEEDED.matcher(pod.name()).find() ? Severity.CRITICAL : Severity.WARNING,
+                Instant.EPOCH,
+                "The pod " + pod.name()
+                        + (pod.isStuck() ? " has waited to start for over 25 minutes" : " keeps failing"),
+                List.of(KIND + ": " + pod.name() + " " + pod.status()),
+                "Read `kubectl describe pod " + pod.name() + "` and `kubectl logs --all-containers "
+                        + (pod.isStuck() ? "" : "--previous ") + pod.name()
+                        + "`, or give both to `gpu-vitals explain`.");
         return KnownErrors.explain(
                 symptom, tail == null ? List.of() : List.of(new ComponentLog(tail.place(), List.copyOf(tail.lines()))));
     }

@@ -2,11 +2,10 @@ package dev.gpuvitals.health.snapshot.internal;
 
 import dev.gpuvitals.health.check.CheckSettings;
 import dev.gpuvitals.health.check.Outcome;
-import dev.gpuvitals.health.model.Action;
-import dev.gpuvitals.health.model.ConditionType;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Reason;
 import dev.gpuvitals.health.model.Severity;
+import dev.gpuvitals.health.model.internal.LaterReasons;
 import dev.gpuvitals.health.operator.OperatorLabels;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -157,14 +156,13 @@ final class DescribedNode {
     }
 
     private Finding notOffered(String message, String remedy) {
-        return Finding.of(
-                        "GpusNotOffered",
-                        ConditionType.RUNTIME.label(),
-                        Severity.CRITICAL,
-                        Instant.EPOCH,
-                        message,
-                        List.of("kubectl describe node: capacity " + capacity + ", allocatable " + allocatable))
-                .withRemedy(Action.RESTART_SERVICE, remedy);
+        return LaterReasons.finding(
+                "GpusNotOffered",
+                Severity.CRITICAL,
+                Instant.EPOCH,
+                message,
+                List.of("kubectl describe node: capacity " + capacity + ", allocatable " + allocatable),
+                remedy);
     }
 
     private static Finding upgradeFailed() {
@@ -179,17 +177,13 @@ final class DescribedNode {
     }
 
     private Finding migFailed() {
-        return Finding.of(
-                        "MigLayoutInvalid",
-                        ConditionType.RUNTIME.label(),
-                        Severity.CRITICAL,
-                        Instant.EPOCH,
-                        "The MIG manager could not apply the layout "
-                                + labels.getOrDefault(MIG_CONFIG, "that was asked for"),
-                        List.of("the node has the label " + MIG_CONFIG + ".state=failed"))
-                .withRemedy(
-                        Action.FIX_SOFTWARE,
-                        "Read the log of the node's nvidia-mig-manager pod. The layout must suit this GPU model, and no"
-                                + " process may hold a GPU. It tries again when the label " + MIG_CONFIG + " changes.");
+        return LaterReasons.finding(
+                "MigLayoutInvalid",
+                Severity.CRITICAL,
+                Instant.EPOCH,
+                "The MIG manager could not apply the layout " + labels.getOrDefault(MIG_CONFIG, "that was asked for"),
+                List.of("the node has the label " + MIG_CONFIG + ".state=failed"),
+                "Read the log of the node's nvidia-mig-manager pod. The layout must suit this GPU model, and no"
+                        + " process may hold a GPU. It tries again when the label " + MIG_CONFIG + " changes.");
     }
 }

@@ -4,9 +4,9 @@ import dev.gpuvitals.health.check.Outcome;
 import dev.gpuvitals.health.host.internal.ComponentLog;
 import dev.gpuvitals.health.known.internal.KnownErrors;
 import dev.gpuvitals.health.model.Action;
-import dev.gpuvitals.health.model.ConditionType;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Severity;
+import dev.gpuvitals.health.model.internal.LaterReasons;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -133,13 +133,13 @@ final class DescribedPod {
     }
 
     private Finding symptom(String trouble) {
-        return Finding.of(
+        return LaterReasons.finding(
                 "GpuComponentFailing",
-                ConditionType.RUNTIME.label(),
                 NEEDED.matcher(name).matches() ? Severity.CRITICAL : Severity.WARNING,
                 Instant.EPOCH,
                 "Pod " + name + " " + trouble,
-                List.of("pod " + namespace + "/" + name + " " + trouble));
+                List.of("pod " + namespace + "/" + name + " " + trouble),
+                "");
     }
 
     private Finding finding(String trouble) {

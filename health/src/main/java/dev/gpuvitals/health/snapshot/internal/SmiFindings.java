@@ -2,10 +2,10 @@ package dev.gpuvitals.health.snapshot.internal;
 
 import dev.gpuvitals.health.check.Outcome;
 import dev.gpuvitals.health.model.Action;
-import dev.gpuvitals.health.model.ConditionType;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Reason;
 import dev.gpuvitals.health.model.Severity;
+import dev.gpuvitals.health.model.internal.LaterReasons;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,16 +46,13 @@ final class SmiFindings {
     }
 
     private static Finding notAnswering(SmiGpu gpu, String error) {
-        return Finding.of(
+        return LaterReasons.finding(
                         "GpuNotAnswering",
-                        ConditionType.GPU.label(),
                         Severity.CRITICAL,
                         Instant.EPOCH,
                         "GPU " + gpu.pci
                                 + " does not answer the driver, as after a crash or timeout of its GSP firmware",
-                        List.of("nvidia-smi shows " + error + " in place of several of its values"))
-                .withRemedy(
-                        Action.RESET_GPU,
+                        List.of("nvidia-smi shows " + error + " in place of several of its values"),
                         "`dmesg | grep -i xid` gives the cause. " + reset(gpu) + ", or reboot if that is refused.")
                 .on(gpu.pci);
     }
@@ -90,15 +87,12 @@ final class SmiFindings {
 
     private static Finding withoutInstances(SmiGpu gpu) {
         String target = "-i " + gpu.pci + ".0";
-        return Finding.of(
+        return LaterReasons.finding(
                         "MigLayoutInvalid",
-                        ConditionType.RUNTIME.label(),
                         Severity.WARNING,
                         Instant.EPOCH,
                         "GPU " + gpu.pci + " is in MIG mode and has no instances, so CUDA finds no device on it",
-                        List.of("nvidia-smi shows MIG enabled and no MIG device"))
-                .withRemedy(
-                        Action.FIX_SOFTWARE,
+                        List.of("nvidia-smi shows MIG enabled and no MIG device"),
                         "A reboot keeps the mode and drops the instances. Create them with `nvidia-smi mig " + target
                                 + " -cgi PROFILE -C`, or leave MIG with `nvidia-smi " + target
                                 + " -mig 0`. Under the GPU Operator, set the node's label nvidia.com/mig.config.")
@@ -119,13 +113,13 @@ final class SmiFindings {
     }
 
     private static Finding unlicensed(SmiGpu gpu) {
-        return Finding.of(
+        return LaterReasons.finding(
                         "VgpuUnlicensed",
-                        ConditionType.DEGRADED.label(),
                         Severity.WARNING,
                         Instant.EPOCH,
                         "vGPU " + gpu.pci + " has no license, and is throttled once its grace period is over",
-                        List.of("nvidia-smi shows the license as " + gpu.word(SmiField.LICENSE)))
+                        List.of("nvidia-smi shows the license as " + gpu.word(SmiField.LICENSE)),
+                        "")
                 .withRemedy(
                         Action.FIX_SOFTWARE,
                         "`journalctl -u nvidia-gridd` says why. Check the token in /etc/nvidia/ClientConfigToken and"
