@@ -49,9 +49,10 @@ class FlagReferenceTest {
         assertThat(new CommandLine(options).getCommandSpec().options())
                 .allMatch(option -> text.indexOf("`" + option.longestName()) >= 0);
         text.append(
-                "\n## Accepted with a warning\n\n| Flag | dcgm-exporter's variable | Why it has no effect |\n|---|---|---|\n");
+                "\n## Accepted with a warning\n\n| Flags | dcgm-exporter's variables | Why they have no effect |\n|---|---|---|\n");
         for (IgnoredFlags.Group group : IgnoredFlags.GROUPS) {
-            group.flags().forEach(flag -> row(text, "`" + flag + "`", flag, group.reason()));
+            Stream<String> variables = group.flags().stream().flatMap(flag -> Variables.inherited(flag).stream());
+            row(text, codes(group.flags().stream()), codes(variables), group.reason());
         }
         text.append("\n## The controller\n\nThese are for `gpu-vitals controller`; see [Repair](repair.md).\n\n");
         text.append("| Flag | Meaning |\n|---|---|\n");
@@ -72,13 +73,19 @@ class FlagReferenceTest {
             String names = Arrays.stream(option.names())
                     .map(name -> "`" + name + (name.equals(option.longestName()) ? value : "") + "`")
                     .collect(Collectors.joining(", "));
-            row(text, names, option.longestName(), String.join(" ", option.description()));
+            row(
+                    text,
+                    names,
+                    codes(Variables.inherited(option.longestName()).stream()),
+                    String.join(" ", option.description()));
         }
     }
 
-    private static void row(StringBuilder text, String names, String flag, String meaning) {
-        String variable =
-                Variables.inherited(flag).map(name -> "`" + name + "`").orElse("");
+    private static String codes(Stream<String> words) {
+        return words.map(word -> "`" + word + "`").collect(Collectors.joining(", "));
+    }
+
+    private static void row(StringBuilder text, String names, String variable, String meaning) {
         text.append(Stream.of(names, variable, meaning)
                 .map(cell -> cell.replace("|", "\\|"))
                 .collect(Collectors.joining(" | ", "| ", " |\n")));
