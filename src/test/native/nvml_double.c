@@ -6,6 +6,7 @@
  *   init -1 CODE     nvmlInit fails          count -1 N       the number of GPUs
  *   fail G CODE      every call on G fails   hang G 1         calls on G block while the line stands
  *   slow G MICROS    each call takes longer  power G MW       instant power; the mean over a second stays
+ *   util G PERCENT
  *   temp G CELSIUS                           fabric G N       the fabric's state; 4 is "done, and failed",
  *                                                             5 "done, and not supported"
  *   mig G N          N MIG devices, of 3     processes G N    N compute processes; the first also draws
@@ -158,7 +159,7 @@ int nvmlDeviceGetFanSpeed(device d, unsigned *out) { ENTER(d); return UNSUPPORTE
 int nvmlDeviceGetComputeMode(device d, unsigned *out) { ENTER(d); return 4; }
 int nvmlDeviceGetClockInfo(device d, int clock, unsigned *out) { ENTER(d); *out = 1000 + clock; return OK; }
 int nvmlDeviceGetTemperature(device d, int s, unsigned *out) { ENTER(d); *out = setting("temp", gpu_of(d), 40); return OK; }
-int nvmlDeviceGetUtilizationRates(device d, unsigned *out) { ENTER(d); out[0] = 87; out[1] = 41; return OK; }
+int nvmlDeviceGetUtilizationRates(device d, unsigned *out) { ENTER(d); out[0] = setting("util", gpu_of(d), 87); out[1] = 41; return OK; }
 int nvmlDeviceGetCurrentClocksThrottleReasons(device d, u64 *out) { ENTER(d); *out = 4; return OK; }
 int nvmlDeviceGetMemoryInfo(device d, u64 *out) { ENTER(d); out[0] = 81920 * MIB; out[1] = 60896 * MIB; out[2] = 21024 * MIB; return OK; }
 

@@ -14,6 +14,9 @@ public final class ValueReader {
     /** Bounds the reply at 4 MiB. */
     private static final int MAX_VALUES = 1024;
 
+    /** A reply of 1 MiB, which stays in memory. A larger request that comes only now and then is split. */
+    private static final int USUAL_VALUES = 256;
+
     private static final int CACHED = 0;
     private static final int LIVE = 1;
     private static final int VERSION_1_BYTES = 4120;
@@ -23,6 +26,8 @@ public final class ValueReader {
     private final ByteBuffer fieldList = Structs.allocate(Session.MAX_FIELDS * 2);
     private ByteBuffer reply = Structs.allocate(FieldValue.BYTES);
     private FieldValue value = new FieldValue(reply);
+    private int mostValues = USUAL_VALUES;
+    private int largeRequests;
 
     /** Takes each value of a reply. */
     public interface Visitor {
@@ -43,12 +48,17 @@ public final class ValueReader {
      * Dcgm#knows know} fails the whole read.
      */
     public void latest(List<EntityId> entities, int[] fields, int fieldCount, Visitor visitor) throws DcgmException {
+        int values = entities.size() * fieldCount;
+        largeRequests = values > mostValues ? largeRequests + 1 : 0;
+        if (largeRequests > 4) {
+            mostValues = Math.min(MAX_VALUES, values);
+        }
         for (int firstField = 0; firstField < fieldCount; firstField += Session.MAX_FIELDS) {
             int width = Math.min(Session.MAX_FIELDS, fieldCount - firstField);
             for (int i = 0; i < width; i++) {
                 fieldList.putChar(i * 2, (char) fields[firstField + i]);
             }
-            int step = Math.min(EntityGroup.MAX_ENTITIES, MAX_VALUES / width);
+            int step = Math.min(EntityGroup.MAX_ENTITIES, mostValues / width);
             for (int first = 0; first < entities.size(); first += step) {
                 int height = Math.min(step, entities.size() - first);
                 session.check("dcgmEntitiesGetLatestValues", request(entities, first, height, width, CACHED));
@@ -117,7 +127,7 @@ public final class ValueReader {
             entityList.putInt(i * 8, entity.kind().code).putInt(i * 8 + 4, entity.id());
         }
         if (reply.capacity() < height * width * FieldValue.BYTES) {
-            reply = Structs.allocate(height * width * FieldValue.BYTES);
+            reply = Structs.allocate(mostValues * FieldValue.BYTES);
             value = new FieldValue(reply);
         }
         return session.lib()

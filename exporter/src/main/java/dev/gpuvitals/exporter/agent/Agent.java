@@ -81,6 +81,7 @@ final class Agent {
     private final Optional<SlurmChannel> slurm;
     private final WorkloadTracker workloads;
     private final Planner planner;
+    private final FreshReadings fresh;
     private final Pipeline pipeline;
     private final StateFolder state;
     private final HealthMonitor monitor;
@@ -122,11 +123,13 @@ final class Agent {
                 options.source().collectInterval(),
                 options.source().fastInterval(),
                 options.source().fastFields(),
-                workloads.wantsProcesses());
+                workloads.wantsProcesses(),
+                options.source().readsOnDemand());
+        fresh = new FreshReadings(this::askSource, System::nanoTime);
         Windows windows = new Windows(
                 planner.fastFields(), series.window(), series.clockEventsWindow(), planner.collectInterval());
-        pipeline =
-                shutdown.closing(Pipeline.start(options.source().kind(), planner.planFor(counters), windows, runner));
+        pipeline = shutdown.closing(
+                Pipeline.start(options.source().kind(), planner.planFor(counters), windows, fresh::answered, runner));
         xids = new XidTally(series.xidWindow());
         state = shutdown.closing(
                 StateFolder.open(options.node().stateDir().orElseGet(machine::defaultStateDir), runner));
@@ -138,23 +141,31 @@ final class Agent {
         Exposition exposition = exposition();
         RecordingStore recordings =
                 new RecordingStore(state.path(), options.node().recorderDiskBudget());
-        Optional<OtlpExport> otlp =
-                OtlpExport.start(System.getenv(), node, sink -> exposition.export(sink, snapshot()), runner);
+        Optional<OtlpExport> otlp = OtlpExport.start(
+                System.getenv(),
+                node,
+                sink -> {
+                    fresh.await();
+                    exposition.export(sink, snapshot());
+                },
+                runner);
         otlp.ifPresent(shutdown::closing);
         ScrapeGate gate = new ScrapeGate(options.web().maxConcurrentScrapes());
         WebServer web = shutdown.closing(WebServer.start(
                 options.web().settings(machine.defaultAddress()),
                 Routes.withGpus(
                         monitor::ledger,
-                        Routes.of(
-                                page(exposition, gate),
-                                gate,
-                                this::hasRequiredGpus,
-                                () -> monitor.stall().or(runner::death),
-                                this::snapshot,
-                                pipeline.windows(),
-                                new IncidentRoutes(monitor::incidents, recordings),
-                                options.web().runbookUrl())),
+                        Routes.afterRefresh(
+                                fresh::request,
+                                Routes.of(
+                                        page(exposition, gate),
+                                        gate,
+                                        this::hasRequiredGpus,
+                                        () -> monitor.stall().or(runner::death),
+                                        this::snapshot,
+                                        pipeline.windows(),
+                                        new IncidentRoutes(monitor::incidents, recordings),
+                                        options.web().runbookUrl()))),
                 runner));
         LOG.info("gpu-vitals {} serves {}", Version.number(), web.url());
         cluster.explain(options.node());
@@ -217,6 +228,10 @@ final class Agent {
                 machine::checks);
     }
 
+    private boolean askSource() {
+        return planner.onDemand() && machine.source().refresh();
+    }
+
     private Telemetry telemetry() {
         return HealthView.of(pipeline.gpus().read());
     }
@@ -257,6 +272,7 @@ final class Agent {
     private DriverLease startSampling() {
         pipeline.intake().addListener(event -> changes.incrementAndGet());
         pipeline.intake().addListener(new SourceFeed(pipeline.intake(), monitor, workloads));
+        pipeline.intake().addListener(fresh);
         pipeline.intake().addListener(new SelectorWatch(options.series().devices()));
         workloads.start();
         DriverLease lease = new DriverLease(machine.source(), state.path(), Clock.systemUTC(), System::nanoTime);

@@ -1,6 +1,7 @@
 package dev.gpuvitals.exporter.agent;
 
 import dev.gpuvitals.exporter.recorder.SampleHistory;
+import dev.gpuvitals.exporter.ring.BatchConsumer;
 import dev.gpuvitals.exporter.ring.SampleRing;
 import dev.gpuvitals.exporter.sample.SamplingPlan;
 import dev.gpuvitals.exporter.sample.SourceKind;
@@ -18,14 +19,23 @@ public record Pipeline(
         implements AutoCloseable {
 
     public static Pipeline start(SourceKind source, SamplingPlan plan, Duration window, Duration clockEventWindow) {
-        return start(source, plan, new Windows(plan.fastFields(), window, clockEventWindow), new Runner());
+        return start(source, plan, new Windows(plan.fastFields(), window, clockEventWindow), () -> {}, new Runner());
     }
 
-    static Pipeline start(SourceKind source, SamplingPlan plan, Windows windows, Runner runner) {
+    /** @param answered runs when the samples that a request asked for have reached the consumers */
+    static Pipeline start(SourceKind source, SamplingPlan plan, Windows windows, Runnable answered, Runner runner) {
         LatestValues latest = new LatestValues();
         SampleHistory history = new SampleHistory(plan);
-        SampleRing ring = new SampleRing(
-                SampleRing.DEFAULT_SLOTS, Map.of("latest", latest, "windows", windows, "recorder", history), runner);
+        // They share a thread, since waking one costs more than their work.
+        BatchConsumer all = (inventory, batch, nanos) -> {
+            latest.accept(inventory, batch, nanos);
+            windows.accept(inventory, batch, nanos);
+            history.accept(inventory, batch, nanos);
+            if (batch.isAnswer()) {
+                answered.run();
+            }
+        };
+        SampleRing ring = new SampleRing(SampleRing.DEFAULT_SLOTS, Map.of("samples", all), runner);
         Intake intake = new Intake(source, ring::publish, System::nanoTime);
         return new Pipeline(
                 intake, ring, latest, windows, history, new GpuState(intake::view, latest, plan, System::nanoTime));

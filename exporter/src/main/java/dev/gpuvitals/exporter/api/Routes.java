@@ -7,6 +7,7 @@ import dev.gpuvitals.exporter.http.Request;
 import dev.gpuvitals.exporter.http.Route;
 import dev.gpuvitals.exporter.page.MetricsPage;
 import dev.gpuvitals.exporter.sample.Entity;
+import dev.gpuvitals.exporter.sample.internal.OnDemand;
 import dev.gpuvitals.exporter.state.AgentState;
 import dev.gpuvitals.exporter.telemetry.HealthView;
 import dev.gpuvitals.exporter.telemetry.Readings;
@@ -15,8 +16,10 @@ import dev.gpuvitals.health.ledger.internal.GpuLedger;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
@@ -77,6 +80,15 @@ public final class Routes {
                     GpuLedger latest = ledger.get();
                     GpusJson.writeMembers(json, latest, latest.gpus(), Instant.now(), request.trusted());
                 })));
+        return all;
+    }
+
+    /** The same routes, of which those that show readings first wait a while for what {@code refresh} starts. */
+    public static Map<String, Route> afterRefresh(Supplier<CompletableFuture<?>> refresh, Map<String, Route> routes) {
+        Map<String, Route> all = new HashMap<>(routes);
+        for (String path : List.of("/metrics", "/api/v1/status")) {
+            all.computeIfPresent(path, (same, route) -> Route.after(refresh, OnDemand.PATIENCE, route));
+        }
         return all;
     }
 

@@ -26,6 +26,8 @@ public final class SourceOptions {
     /** Below this, DCGM alone costs a large part of a core. */
     static final Duration SHORTEST_INTERVAL = Duration.ofMillis(100);
 
+    private static final Duration DEFAULT_INTERVAL = Duration.ofSeconds(1);
+
     private static final Duration SHORTEST_FAST_INTERVAL = Duration.ofMillis(10);
     private static final int MAX_FAST_FIELDS = 16;
 
@@ -46,8 +48,9 @@ public final class SourceOptions {
             names = {"-c", "--collect-interval"},
             paramLabel = "TIME",
             converter = Durations.Millis.class,
-            description = "Time between readings: milliseconds, or with a unit; at least 100ms. Default: 1s.")
-    private Duration collectInterval = Duration.ofSeconds(1);
+            description =
+                    "Time between readings: milliseconds, or with a unit; at least 100ms. Default: 1s, and fields that only the page shows are read when it is asked for.")
+    private Duration collectInterval = DEFAULT_INTERVAL;
 
     @Option(
             names = "--fast-interval",
@@ -96,6 +99,12 @@ public final class SourceOptions {
         // The series then bear the engine's host name, which this host's NVML must not stand in for.
         SourceKind allowed = !nodeNamed && engineHost().isPresent() ? SourceKind.DCGM : kind;
         return new SourceSettings(allowed, remoteHostEngine(), host, dcgmLog ? dcgmLogLevel : DcgmLogLevel.NONE);
+    }
+
+    /** Whether the agent may choose when to read a field, as long as no reading that it serves is older than the default interval. */
+    @SuppressWarnings("ReferenceEquality") // An interval that was given is kept to, even if it equals the default.
+    public boolean readsOnDemand() {
+        return collectInterval == DEFAULT_INTERVAL && remoteHostEngine().isEmpty();
     }
 
     public Duration collectInterval() {

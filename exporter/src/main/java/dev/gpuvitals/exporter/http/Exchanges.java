@@ -8,13 +8,18 @@ import io.undertow.util.Headers;
 import io.undertow.util.HttpString;
 import io.undertow.util.SameThreadExecutor;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
+import org.xnio.XnioExecutor;
+import org.xnio.XnioIoThread;
 
 /** Takes each request through the web config and its route, and sends the reply. Runs on the I/O thread. */
 final class Exchanges implements HttpHandler {
@@ -110,6 +115,32 @@ final class Exchanges implements HttpHandler {
 
         private void route(boolean vouchedFor) {
             Router.Call call = router.route(exchange, vouchedFor);
+            if (call.route() instanceof WaitingRoute waiting) {
+                await(waiting.work().get(), waiting.patience(), () -> run(call));
+            } else {
+                run(call);
+            }
+        }
+
+        /** Goes on, on this thread, when the work is done or the patience is over. */
+        @SuppressWarnings("FutureReturnValueIgnored") // The timer covers work that fails.
+        private void await(CompletableFuture<?> work, Duration patience, Runnable then) {
+            if (work.isDone()) {
+                then.run();
+                return;
+            }
+            exchange.dispatch(SameThreadExecutor.INSTANCE, () -> {
+                XnioIoThread thread = exchange.getIoThread();
+                XnioExecutor.Key timer = thread.executeAfter(then, patience.toMillis(), TimeUnit.MILLISECONDS);
+                work.thenRun(() -> {
+                    if (timer.remove()) {
+                        thread.execute(then);
+                    }
+                });
+            });
+        }
+
+        private void run(Router.Call call) {
             if (call.route().mayBlock()) {
                 offload(routeThreads, () -> client.isOpen() ? call.run() : busy(), this::send);
             } else {

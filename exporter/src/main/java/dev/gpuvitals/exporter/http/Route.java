@@ -1,5 +1,9 @@
 package dev.gpuvitals.exporter.http;
 
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+
 /** One page. It changes nothing, and runs on the server's only I/O thread unless it {@link #mayBlock}. */
 @FunctionalInterface
 public interface Route {
@@ -23,5 +27,10 @@ public interface Route {
     /** Marks a route that answers every method as it does GET, like dcgm-exporter's {@code /metrics}. */
     static Route anyMethod(Route route) {
         return new MarkedRoute(route, route.mayBlock(), true);
+    }
+
+    /** Makes a route that starts some work and waits for it, but no longer than the patience. It holds no thread meanwhile. */
+    static Route after(Supplier<CompletableFuture<?>> work, Duration patience, Route route) {
+        return new WaitingRoute(work, patience, route);
     }
 }

@@ -18,5 +18,11 @@ final class Frame {
     static final byte HEARTBEAT = 4;
     static final byte GOODBYE = 5;
 
+    /** Fast samples, after the time of their round on the monotonic clock, which both processes share. */
+    static final byte HELD_SAMPLES = 6;
+
+    /** Follows the samples that a request asked for. */
+    static final byte ANSWER = 7;
+
     private Frame() {}
 }

@@ -17,7 +17,7 @@ public final class FrameReader {
     private final InputStream in;
     private final CRC32C checksum = new CRC32C();
     private final SampleBatch batch = new SampleBatch();
-    private byte[] bytes = new byte[1 + SampleBatch.CAPACITY * Frame.SAMPLE_BYTES];
+    private byte[] bytes = new byte[1 + Long.BYTES + SampleBatch.CAPACITY * Frame.SAMPLE_BYTES];
     private ByteBuffer view = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
     private boolean begun;
     private boolean saidGoodbye;
@@ -56,7 +56,16 @@ public final class FrameReader {
             throw new GarbageException("a frame with a wrong checksum");
         }
         switch (bytes[0]) {
-            case Frame.SAMPLES, Frame.FAST_SAMPLES -> sink.samples(samples(length));
+            case Frame.SAMPLES, Frame.FAST_SAMPLES -> sink.samples(samples(1, length));
+            case Frame.HELD_SAMPLES -> {
+                samples(1 + Long.BYTES, length).markHeld(Math.max(0, System.nanoTime() - view.getLong(1)));
+                sink.samples(batch);
+            }
+            case Frame.ANSWER -> {
+                batch.reset(false);
+                batch.markAnswer();
+                sink.samples(batch);
+            }
             case Frame.EVENT -> sink.event(event(length));
             case Frame.HEARTBEAT -> {}
             case Frame.GOODBYE -> saidGoodbye = true;
@@ -86,12 +95,14 @@ public final class FrameReader {
         return in.readNBytes(bytes, offset, count) == count;
     }
 
-    private SampleBatch samples(int length) throws GarbageException {
-        if ((length - 1) % Frame.SAMPLE_BYTES != 0 || (length - 1) / Frame.SAMPLE_BYTES > SampleBatch.CAPACITY) {
+    private SampleBatch samples(int first, int length) throws GarbageException {
+        if (length < first
+                || (length - first) % Frame.SAMPLE_BYTES != 0
+                || (length - first) / Frame.SAMPLE_BYTES > SampleBatch.CAPACITY) {
             throw new GarbageException("a batch of an impossible size");
         }
-        batch.reset(bytes[0] == Frame.FAST_SAMPLES);
-        for (int at = 1; at < length; at += Frame.SAMPLE_BYTES) {
+        batch.reset(bytes[0] != Frame.SAMPLES);
+        for (int at = first; at < length; at += Frame.SAMPLE_BYTES) {
             int entity = view.getChar(at);
             byte kind = bytes[at + 4];
             if (entity >= entities || kind < SampleBatch.LONG || kind > SampleBatch.NOT_PERMITTED) {

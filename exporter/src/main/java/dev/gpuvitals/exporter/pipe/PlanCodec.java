@@ -7,11 +7,19 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Plans on their way to the worker. Only the agent can write to that pipe, so they need no frame. */
 public final class PlanCodec {
+    /** The byte before each plan. */
+    public static final int PLAN = 'p';
+
+    /** The byte that asks for the fields on demand. */
+    public static final int REFRESH = 'r';
+
     private PlanCodec() {}
 
     public static void write(SamplingPlan plan, DataOutput out) throws IOException {
@@ -29,6 +37,10 @@ public final class PlanCodec {
         out.writeBoolean(plan.processes());
         out.writeBoolean(plan.peerLinks());
         out.writeBoolean(plan.policies());
+        out.writeInt(plan.onDemand().size());
+        for (int field : plan.onDemand()) {
+            out.writeChar(field);
+        }
     }
 
     /** Waits for a plan; the end of the stream is an {@link java.io.EOFException}. */
@@ -43,7 +55,12 @@ public final class PlanCodec {
         for (int left = in.readInt(); left > 0; left--) {
             fastFields.add(in.readUnsignedShort());
         }
-        return new SamplingPlan(
+        SamplingPlan plan = new SamplingPlan(
                 tick, fields, fastInterval, fastFields, in.readBoolean(), in.readBoolean(), in.readBoolean());
+        Set<Integer> onDemand = new HashSet<>();
+        for (int left = in.readInt(); left > 0; left--) {
+            onDemand.add(in.readUnsignedShort());
+        }
+        return plan.withOnDemand(onDemand);
     }
 }

@@ -31,7 +31,8 @@ public final class FlightRecorder {
     public void capture(String incidentId, Instant moment, long nanos) {
         Runnable save = () -> save(incidentId, moment, nanos);
         writer.execute(save);
-        writer.schedule(save, AFTER.toMillis(), TimeUnit.MILLISECONDS);
+        // The fast lane's samples come up to a second late.
+        writer.schedule(save, AFTER.plusSeconds(1).toMillis(), TimeUnit.MILLISECONDS);
     }
 
     private void save(String incidentId, Instant moment, long nanos) {

@@ -25,11 +25,33 @@ public final class SampleBatch {
     private final long[] values = new long[CAPACITY];
     private int size;
     private boolean fast;
+    private boolean answer;
+    private long heldNanos;
 
     /** Empties the batch, for samples of the fast lane or of the regular one. */
     public void reset(boolean fastLane) {
         size = 0;
         fast = fastLane;
+        answer = false;
+        heldNanos = 0;
+    }
+
+    /** Marks it as the last batch of the answer to a {@link Source#refresh}. */
+    public void markAnswer() {
+        answer = true;
+    }
+
+    public boolean isAnswer() {
+        return answer;
+    }
+
+    /** Notes for how long it was held back, to travel with others. */
+    public void markHeld(long nanos) {
+        heldNanos = nanos;
+    }
+
+    public long heldNanos() {
+        return heldNanos;
     }
 
     /** Adds a sample, stamped in microseconds since the epoch, to a batch that is not full. */
@@ -45,6 +67,8 @@ public final class SampleBatch {
     public void copyFrom(SampleBatch other) {
         size = other.size;
         fast = other.fast;
+        answer = other.answer;
+        heldNanos = other.heldNanos;
         System.arraycopy(other.entities, 0, entities, 0, size);
         System.arraycopy(other.fields, 0, fields, 0, size);
         System.arraycopy(other.kinds, 0, kinds, 0, size);

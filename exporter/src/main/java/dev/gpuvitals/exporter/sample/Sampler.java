@@ -12,6 +12,9 @@ public interface Sampler extends AutoCloseable {
     /** Does one tick's work. The first poll sends {@link SourceEvent.Discovered} before anything else. */
     void poll() throws SourceDownException;
 
+    /** Reads those of the plan's fields on demand that the polls leave out. Called only after a poll. */
+    default void refresh() throws SourceDownException {}
+
     @Override
     void close();
 }

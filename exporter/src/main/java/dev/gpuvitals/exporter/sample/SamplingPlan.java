@@ -3,6 +3,7 @@ package dev.gpuvitals.exporter.sample;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * What a source is to read. Fields are DCGM field ids, in DCGM's units, whatever the source.
@@ -13,6 +14,7 @@ import java.util.Map;
  * @param processes whether to report each process's use of the GPUs
  * @param peerLinks whether to report the peer-to-peer status of each pair of GPUs
  * @param policies whether to report the engine's field policies
+ * @param onDemand those of the fields that a source may read less often, if it then reads them on {@link Source#refresh}
  */
 public record SamplingPlan(
         Duration tick,
@@ -21,7 +23,8 @@ public record SamplingPlan(
         List<Integer> fastFields,
         boolean processes,
         boolean peerLinks,
-        boolean policies) {
+        boolean policies,
+        Set<Integer> onDemand) {
 
     /** The id of a field that DCGM lacks and only NVML gives: a bit for each NVLink that is down. */
     public static final int NVLINKS_DOWN = 4000;
@@ -37,8 +40,25 @@ public record SamplingPlan(
         this(tick, fields, fastInterval, fastFields, processes, peerLinks, false);
     }
 
+    /** With no field on demand. */
+    public SamplingPlan(
+            Duration tick,
+            Map<Integer, Duration> fields,
+            Duration fastInterval,
+            List<Integer> fastFields,
+            boolean processes,
+            boolean peerLinks,
+            boolean policies) {
+        this(tick, fields, fastInterval, fastFields, processes, peerLinks, policies, Set.of());
+    }
+
     public SamplingPlan {
+        onDemand = Set.copyOf(onDemand);
         fields = Map.copyOf(fields);
         fastFields = List.copyOf(fastFields);
+    }
+
+    public SamplingPlan withOnDemand(Set<Integer> others) {
+        return new SamplingPlan(tick, fields, fastInterval, fastFields, processes, peerLinks, policies, others);
     }
 }

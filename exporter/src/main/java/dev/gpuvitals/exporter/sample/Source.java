@@ -14,6 +14,14 @@ public interface Source extends AutoCloseable {
     /** Changes what is read, with no gap in the fields that stay. */
     void replan(SamplingPlan plan);
 
+    /**
+     * Asks for the plan's fields on demand, and does not wait. Tells whether a batch that {@linkplain
+     * SampleBatch#isAnswer says so} will follow them. If not, they are as fresh as they can be.
+     */
+    default boolean refresh() {
+        return false;
+    }
+
     /** Lets go of the driver until {@link #reclaim}, and tells whether it did so within the deadline. */
     boolean release(String why, Duration deadline);
 

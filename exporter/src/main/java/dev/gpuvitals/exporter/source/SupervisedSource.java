@@ -9,6 +9,7 @@ import dev.gpuvitals.exporter.sample.SourceEvent;
 import dev.gpuvitals.health.thread.internal.Runner;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /** DCGM or NVML, read by a child process that is replaced when it crashes, hangs, outgrows its memory or writes garbage. */
 public final class SupervisedSource implements Source {
@@ -23,6 +24,7 @@ public final class SupervisedSource implements Source {
     private final SupervisorRequests requests = new SupervisorRequests();
     private final Relay relay = new Relay(new Unheard());
     private final AtomicBoolean supervised = new AtomicBoolean();
+    private volatile @Nullable WorkerProcess worker;
 
     public SupervisedSource(SourceSettings settings) {
         this(settings, new Runner());
@@ -63,7 +65,10 @@ public final class SupervisedSource implements Source {
             if (crashLoop) {
                 next.command().add(SourceSettings.AVOID_DCGM);
             }
-            return new WorkerProcess(next, new WorkerConsole(showConsole), relay, requests::wake, runner);
+            WorkerProcess started =
+                    new WorkerProcess(next, new WorkerConsole(showConsole), relay, requests::wake, runner);
+            worker = started;
+            return started;
         };
         Supervisor supervisor = new Supervisor(launcher, requests, relay, deadlines, budgetMib);
         // Linux kills a worker when the thread that started it ends, so this one thread starts them all.
@@ -73,6 +78,12 @@ public final class SupervisedSource implements Source {
     @Override
     public void replan(SamplingPlan plan) {
         requests.plan(plan);
+    }
+
+    @Override
+    public boolean refresh() {
+        WorkerProcess latest = worker;
+        return latest != null && latest.refresh();
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.gpuvitals.exporter.sample.SampleSink;
 import dev.gpuvitals.exporter.sample.SamplingPlan;
 import dev.gpuvitals.exporter.source.internal.MemoryUse;
 import dev.gpuvitals.health.thread.internal.Runner;
+import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.time.Duration;
@@ -58,11 +59,25 @@ final class WorkerProcess implements Worker {
     @Override
     public void send(SamplingPlan plan) {
         try {
-            DataOutputStream out = new DataOutputStream(process.getOutputStream());
-            PlanCodec.write(plan, out);
-            out.flush();
+            // In one write, so that no request comes in the middle of it.
+            ByteArrayOutputStream message = new ByteArrayOutputStream();
+            message.write(PlanCodec.PLAN);
+            PlanCodec.write(plan, new DataOutputStream(message));
+            message.writeTo(process.getOutputStream());
+            process.getOutputStream().flush();
         } catch (IOException dead) {
             LOG.debug("The worker took no plan", dead); // The frame thread reports its end.
+        }
+    }
+
+    /** Asks for the fields on demand, and tells whether it could. Any thread may call it. */
+    boolean refresh() {
+        try {
+            process.getOutputStream().write(PlanCodec.REFRESH);
+            process.getOutputStream().flush();
+            return true;
+        } catch (IOException dead) {
+            return false;
         }
     }
 

@@ -42,7 +42,7 @@ public final class Intake implements SampleSink {
                 return;
             }
         }
-        ring.accept(inventory, batch, nanoClock.getAsLong());
+        ring.accept(inventory, batch, nanoClock.getAsLong() - batch.heldNanos());
     }
 
     @Override

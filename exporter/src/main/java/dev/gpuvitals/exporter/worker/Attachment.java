@@ -6,6 +6,7 @@ import dev.gpuvitals.exporter.sample.SourceDownException;
 import dev.gpuvitals.exporter.sample.SourceEvent.Cause;
 import dev.gpuvitals.exporter.source.Deadlines;
 import java.time.Duration;
+import java.util.Set;
 
 /** An open sampler under its deadlines. The sampling thread owns it. */
 final class Attachment {
@@ -15,11 +16,14 @@ final class Attachment {
     private final DeviceNodes nodes;
     private final Watchdog watchdog;
     private final Limits limits;
+    private final DemandPolicy demand = new DemandPolicy();
+    private Set<Integer> onDemand = Set.of();
     private boolean polled;
     private long nextModuleCheck = System.nanoTime();
 
     /** How long a poll and a change of plan may take, and who is to blame if they take longer. */
     record Limits(Cause blame, String subject, Duration poll, Duration replan, Duration moduleCheck) {
+
         static Limits local(Deadlines deadlines) {
             return new Limits(
                     Cause.DRIVER_HUNG,
@@ -59,14 +63,38 @@ final class Attachment {
         if (polled) {
             watchdog.arm(limits.blame(), limits.subject(), limits.replan());
         }
-        sampler.plan(plan);
+        onDemand = onDemand(plan);
+        sampler.plan(plan.withOnDemand(onDemand));
         sidecars.plan(plan);
         finishPoll();
     }
 
-    void poll() throws SourceDownException {
+    /** Polls by the plan that it last took. */
+    void poll(SamplingPlan plan) throws SourceDownException {
+        Set<Integer> now = onDemand(plan);
+        if (!now.equals(onDemand)) {
+            onDemand = now;
+            sampler.plan(plan.withOnDemand(now));
+        }
         watchdog.arm(limits.blame(), limits.subject(), limits.poll());
         finishPoll();
+    }
+
+    /** Whether the polls leave any field out. */
+    boolean awaitsRequests() {
+        return !onDemand.isEmpty();
+    }
+
+    /** Reads the fields on demand, for a request that came at this time. */
+    void refresh(long askedNanos) throws SourceDownException {
+        watchdog.arm(limits.blame(), limits.subject(), limits.poll());
+        sampler.refresh();
+        watchdog.disarm();
+        demand.answered(askedNanos, System.nanoTime());
+    }
+
+    private Set<Integer> onDemand(SamplingPlan plan) {
+        return demand.onDemand(plan, sidecars.laneReadsEvery(plan.tick()), System.nanoTime());
     }
 
     /** The sidecars go first, so that no call is in flight when the last session ends. */

@@ -2,22 +2,23 @@ package dev.gpuvitals.exporter.worker;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.gpuvitals.exporter.sample.SampleSink;
+import dev.gpuvitals.exporter.pipe.FrameWriter;
 import dev.gpuvitals.exporter.sample.SamplingPlan;
 import dev.gpuvitals.exporter.sample.SourceDownException;
 import dev.gpuvitals.exporter.sample.SourceEvent.Cause;
 import dev.gpuvitals.exporter.sample.SourceEvent.Down;
 import dev.gpuvitals.exporter.source.Deadlines;
+import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The one thread that calls the sampler: it attaches, and then polls once a tick until something fails or it is told to
- * stop. Another thread calls {@link #plan} and {@link #stop}.
+ * stop. Another thread calls {@link #plan}, {@link #refresh} and {@link #stop}.
  */
 final class SamplingLoop {
     private final Attacher attacher;
-    private final SampleSink sink;
+    private final FrameWriter sink;
     private final Watchdog watchdog;
     private final Deadlines deadlines;
     private @Nullable Attachment attachment;
@@ -25,8 +26,11 @@ final class SamplingLoop {
     // Guarded by this.
     private @Nullable SamplingPlan next;
     private boolean stopped;
+    private OptionalLong askedAt = OptionalLong.empty();
 
-    SamplingLoop(Attacher attacher, SampleSink sink, Watchdog watchdog, Deadlines deadlines) {
+    private volatile boolean awaitsRequests;
+
+    SamplingLoop(Attacher attacher, FrameWriter sink, Watchdog watchdog, Deadlines deadlines) {
         this.attacher = attacher;
         this.sink = sink;
         this.watchdog = watchdog;
@@ -36,6 +40,26 @@ final class SamplingLoop {
     synchronized void plan(SamplingPlan plan) {
         next = plan;
         notifyAll();
+    }
+
+    /** Has the fields on demand read, and answers at once if the polls read them all. */
+    void refresh() {
+        if (awaitsRequests) {
+            ask();
+        } else {
+            sink.answer();
+        }
+    }
+
+    private synchronized void ask() {
+        askedAt = OptionalLong.of(askedAt.orElse(System.nanoTime()));
+        notifyAll();
+    }
+
+    private synchronized OptionalLong takeRequest() {
+        OptionalLong request = askedAt;
+        askedAt = OptionalLong.empty();
+        return request;
     }
 
     /** The call that is in the driver finishes first. */
@@ -92,11 +116,20 @@ final class SamplingLoop {
         open.pollWith(plan);
         long due = System.nanoTime() + tick;
         while (true) {
+            awaitsRequests = open.awaitsRequests();
             SamplingPlan changed = awaitPlan(due - System.nanoTime());
             if (changed != null) {
                 return changed;
             }
-            open.poll();
+            OptionalLong request = takeRequest();
+            if (request.isPresent()) {
+                open.refresh(request.getAsLong());
+                sink.answer();
+                if (due - System.nanoTime() > 0) {
+                    continue;
+                }
+            }
+            open.poll(plan);
             long now = System.nanoTime();
             // Missed ticks are not made up for, and a driver slower than the tick is not polled without a break.
             due = due + tick - now > 0 ? due + tick : now + tick / 2;
@@ -112,7 +145,9 @@ final class SamplingLoop {
 
     private synchronized void rest(long nanos, boolean untilPlan) throws SourceDownException, InterruptedException {
         long end = System.nanoTime() + nanos;
-        for (long left = nanos; !stopped && !(untilPlan && next != null) && left > 0; left = end - System.nanoTime()) {
+        for (long left = nanos;
+                !stopped && !(untilPlan && (next != null || askedAt.isPresent())) && left > 0;
+                left = end - System.nanoTime()) {
             TimeUnit.NANOSECONDS.timedWait(this, left);
         }
         if (stopped) {

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class SidecarSink implements SampleSink {
     private final SampleSink sink;
     private final KernelRoster roster;
+    private final Optional<FastLane> lane;
     private final List<Sidecar> sidecars;
     private @Nullable SamplingPlan plan;
     private @Nullable List<Entity> entities;
@@ -31,8 +32,8 @@ final class SidecarSink implements SampleSink {
     SidecarSink(Optional<Path> nvml, KernelRoster roster, SampleSink sink) {
         this.roster = roster;
         this.sink = sink;
-        sidecars = nvml.map(Path::toString)
-                .map(path -> List.<Sidecar>of(new FastLane(path, sink), new ProcessWatch(path, sink)))
+        lane = nvml.map(path -> new FastLane(path.toString(), sink));
+        sidecars = nvml.map(path -> List.<Sidecar>of(lane.orElseThrow(), new ProcessWatch(path.toString(), sink)))
                 .orElse(List.of());
     }
 
@@ -45,6 +46,10 @@ final class SidecarSink implements SampleSink {
     /** Whether the lost GPU that kept DCGM from starting is back. */
     boolean isDcgmWorthAnotherTry() {
         return dcgmInstalled && sawLostGpu && entities != null && !hasLostGpu(entities);
+    }
+
+    boolean laneReadsEvery(Duration interval) {
+        return lane.isPresent() && lane.get().readsEvery(interval);
     }
 
     void plan(SamplingPlan next) {

@@ -41,7 +41,7 @@ public final class WorkerMain {
             ThisProcess.end(1);
         });
         SourceSettings settings = SourceSettings.fromArguments(List.of(arguments));
-        new WorkerMain(new FrameWriter(ThisProcess.claimStandardOutput()))
+        new WorkerMain(FrameWriter.holdingFastSamples(ThisProcess.claimStandardOutput()))
                 .run(settings, List.of(arguments).contains(SourceSettings.AVOID_DCGM));
     }
 
@@ -54,7 +54,11 @@ public final class WorkerMain {
         start("sampler", () -> sample(loop));
         try (DataInputStream in = new DataInputStream(System.in)) {
             while (true) {
-                loop.plan(PlanCodec.read(in));
+                if (in.readByte() == PlanCodec.REFRESH) {
+                    loop.refresh();
+                } else {
+                    loop.plan(PlanCodec.read(in));
+                }
             }
         } catch (IOException closed) {
             loop.stop();
@@ -73,7 +77,7 @@ public final class WorkerMain {
     private void beat() throws InterruptedException {
         Optional<Down> overdue = Optional.empty();
         while (overdue.isEmpty()) {
-            pipe.heartbeat();
+            pipe.heartbeatIfSilent();
             Thread.sleep(deadlines.beat().toMillis());
             overdue = watchdog.beat();
         }

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -98,6 +99,23 @@ class WebServerTest {
         for (AutoCloseable each : open) {
             each.close();
         }
+    }
+
+    @Test
+    void aRouteWaitsForItsWorkButNotPastItsPatience() throws IOException {
+        CompletableFuture<String> work = new CompletableFuture<>();
+        Route says = request -> Reply.text(200, work.getNow("not done"));
+        WebServer server = WebServer.start(
+                WebSettings.on(ANY_PORT),
+                Map.of(
+                        "/patient", Route.after(() -> work, Duration.ofHours(1), Route.blocking(says)),
+                        "/hasty", Route.after(() -> work, Duration.ofMillis(50), says)));
+        open.add(server);
+        Wire patient = connect(server.port()).request("GET /patient");
+
+        assertThat(Wire.get(server.port(), "/hasty").text()).isEqualTo("not done");
+        work.complete("done");
+        assertThat(patient.read(true).text()).isEqualTo("done");
     }
 
     @Test

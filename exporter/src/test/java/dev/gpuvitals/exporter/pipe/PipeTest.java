@@ -21,6 +21,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -79,6 +80,25 @@ class PipeTest {
     }
 
     @Test
+    void fastSamplesWaitForAnotherFrameAndSayHowLong() throws IOException {
+        FrameWriter holding = FrameWriter.holdingFastSamples(pipe);
+        holding.event(EVENTS.get(0));
+        int announced = pipe.size();
+        SampleWriter samples = new SampleWriter(holding, true);
+        samples.addLong(0, 155, 1, 700);
+        samples.flush();
+        long sent = System.nanoTime();
+        holding.heartbeatIfSilent();
+        assertThat(pipe.size()).isEqualTo(announced);
+
+        holding.heartbeatIfSilent();
+        assertThat(read(pipe.toByteArray()).samples())
+                .containsExactly(new Sample(0, 155, SampleBatch.LONG, 1, 700, true));
+        long least = System.nanoTime() - sent;
+        assertThat(read(pipe.toByteArray()).heldNanos()).isGreaterThanOrEqualTo(least);
+    }
+
+    @Test
     void skipsWhatAJvmPrintsBeforeTheFirstFrameButNothingLater() throws IOException {
         pipe.writeBytes("[warning][cds] no archive\n".getBytes(UTF_8));
         assertThat(read(allEvents()).events()).isEqualTo(EVENTS);
@@ -125,7 +145,8 @@ class PipeTest {
                 List.of(155),
                 true,
                 false,
-                true);
+                true,
+                Set.of(150));
         PlanCodec.write(plan, new DataOutputStream(pipe));
         assertThat(PlanCodec.read(new DataInputStream(new ByteArrayInputStream(pipe.toByteArray()))))
                 .isEqualTo(plan);

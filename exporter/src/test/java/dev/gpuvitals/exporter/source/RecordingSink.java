@@ -10,12 +10,16 @@ import java.util.List;
 public final class RecordingSink implements SampleSink {
     private final List<Sample> samples = new ArrayList<>();
     private final List<SourceEvent> events = new ArrayList<>();
+    private int answers;
+    private long heldNanos;
 
     /** One sample of a batch. */
     public record Sample(int entity, int field, byte kind, long micros, long bits, boolean fast) {}
 
     @Override
     public synchronized void samples(SampleBatch batch) {
+        answers += batch.isAnswer() ? 1 : 0;
+        heldNanos = batch.heldNanos();
         for (int i = 0; i < batch.size(); i++) {
             samples.add(new Sample(
                     batch.entity(i), batch.field(i), batch.kind(i), batch.micros(i), batch.bits(i), batch.isFast()));
@@ -46,5 +50,14 @@ public final class RecordingSink implements SampleSink {
     public synchronized void clear() {
         samples.clear();
         events.clear();
+    }
+
+    public synchronized int answers() {
+        return answers;
+    }
+
+    /** Of the last batch. */
+    public synchronized long heldNanos() {
+        return heldNanos;
     }
 }

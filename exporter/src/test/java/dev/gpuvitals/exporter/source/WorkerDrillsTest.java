@@ -27,6 +27,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
@@ -102,6 +103,23 @@ class WorkerDrillsTest {
                 sink.events(Down.class).stream().anyMatch(down -> down.detail().contains("garbage")));
         dcgm.control();
         awaitFlow();
+    }
+
+    @Test
+    void aRequestIsAnsweredAfterTheFieldsOnDemand() {
+        start(settings(SourceKind.NVML), bothLibraries());
+        source.replan(new SamplingPlan(
+                TICK, Map.of(GPU_TEMP, TICK, 101, TICK), Duration.ZERO, List.of(), false, false, false, Set.of(101)));
+        await(() -> !sink.samples(101).isEmpty());
+        sink.clear();
+        await(() -> sink.samples(GPU_TEMP).stream()
+                        .filter(sample -> sample.entity() == 0)
+                        .count()
+                > 6);
+
+        assertThat(source.refresh()).isTrue();
+        await(() -> sink.answers() == 1);
+        assertThat(sink.samples(101)).isNotEmpty();
     }
 
     @Test

@@ -14,6 +14,7 @@ final class BatchSeries {
 
     final int field;
     final boolean ofBoard;
+    final boolean profiling;
 
     private final boolean numeric;
     private final int[] positions;
@@ -26,6 +27,7 @@ final class BatchSeries {
     private long nextRead;
     private boolean behind = true;
     private boolean reported;
+    private int unsupportedMembers;
 
     /** The positions are those of the batch's members among all entities. */
     BatchSeries(Field field, int[] positions, ValueSender sender) {
@@ -34,6 +36,7 @@ final class BatchSeries {
         this.sender = sender;
         ofBoard = !EntityFamily.isPerInstance(field);
         numeric = field.isNumeric();
+        profiling = field.isProfiling();
         lastMicros = new long[positions.length];
         lastKinds = new byte[positions.length];
         textHashes = new long[positions.length];
@@ -44,6 +47,16 @@ final class BatchSeries {
         intervalNanos = interval.toNanos();
         waitNanos = interval.equals(tick) ? 0 : intervalNanos - tick.toNanos() / 2;
         reported = report;
+        behind = true;
+    }
+
+    /** Whether every member has answered that it has no such value. */
+    boolean isUnsupported() {
+        return unsupportedMembers == positions.length;
+    }
+
+    /** Has the next {@link #take} say yes. */
+    void hurry() {
         behind = true;
     }
 
@@ -111,6 +124,8 @@ final class BatchSeries {
     }
 
     private void send(int member, byte kind, long micros, long bits) {
+        unsupportedMembers +=
+                (kind == SampleBatch.UNSUPPORTED ? 1 : 0) - (lastKinds[member] == SampleBatch.UNSUPPORTED ? 1 : 0);
         lastKinds[member] = kind;
         sender.sample(positions[member], this, kind, micros, bits);
     }

@@ -123,6 +123,25 @@ public final class DcgmSampler implements Sampler {
     }
 
     @Override
+    public void refresh() throws SourceDownException {
+        try {
+            boolean any = false;
+            for (EntityBatch batch : batches) {
+                any |= announced && batch.ask();
+            }
+            if (any) {
+                dcgm.update();
+                for (EntityBatch batch : batches) {
+                    batch.answer(nanoClock.getAsLong());
+                }
+                sender.flush();
+            }
+        } catch (DcgmException failure) {
+            throw down(failure, dcgm.address());
+        }
+    }
+
+    @Override
     public void close() {
         dcgm.close();
     }
@@ -151,6 +170,9 @@ public final class DcgmSampler implements Sampler {
         announce();
         for (EntityBatch batch : batches) {
             batch.read(now);
+            if (batch.isOutdated()) {
+                rewatch.hurry();
+            }
         }
         sender.flush();
         xids.report();

@@ -1,5 +1,7 @@
 package dev.gpuvitals.exporter.source.dcgm;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gpuvitals.bindings.dcgm.Dcgm;
 import dev.gpuvitals.bindings.dcgm.DcgmException;
 import dev.gpuvitals.bindings.dcgm.EntityId;
@@ -11,6 +13,8 @@ import dev.gpuvitals.bindings.field.FieldIds;
 import dev.gpuvitals.exporter.sample.Entity;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,6 +23,9 @@ import java.util.TreeMap;
 
 /** Entities that have the same fields, and so are watched and read with one call. Most nodes have one batch. */
 final class EntityBatch {
+    /** A change of mode can bring a field that a GPU lacked, so it is asked for now and then. */
+    private static final Duration UNSUPPORTED_RETRY = Duration.ofSeconds(30);
+
     private final Dcgm dcgm;
     private final EntityFamily family;
     private final int[] positions;
@@ -33,6 +40,11 @@ final class EntityBatch {
     private BatchSeries[] due = {};
     private int[] dueFields = {};
     private boolean refusalsSent;
+
+    /** Watched fields that no member has, and that are therefore asked for seldom. */
+    private final BitSet resting = new BitSet();
+
+    private int[] onDemand = {};
 
     /** What makes entities alike. Profiling support differs by model, and between a whole GPU and a divided one. */
     private record BatchKey(EntityFamily family, String model, boolean divided) {}
@@ -93,8 +105,11 @@ final class EntityBatch {
         Map<Integer, Duration> wanted = demand.of(family);
         Map<Integer, Duration> watchIntervals = new HashMap<>();
         series.keySet().retainAll(wanted.keySet());
-        wanted.forEach((id, interval) -> {
+        resting.clear();
+        Arrays.stream(watched).filter(EntityBatch::mayRest).forEach(one -> resting.set(one.field));
+        wanted.forEach((id, asked) -> {
             Field field = FieldCatalog.get(id);
+            Duration interval = resting.get(id) && asked.compareTo(UNSUPPORTED_RETRY) < 0 ? UNSUPPORTED_RETRY : asked;
             watchIntervals.put(id, demand.watchInterval(field, interval));
             series.computeIfAbsent(id, added -> new BatchSeries(field, positions, sender))
                     .schedule(interval, demand.tick(), demand.reports(field));
@@ -103,9 +118,47 @@ final class EntityBatch {
         watched = series.values().stream()
                 .filter(one -> !watches.refusals().containsKey(one.field))
                 .toArray(BatchSeries[]::new);
+        onDemand = demand.onDemand(family).stream()
+                .filter(id -> !resting.get(id) && !watches.refusals().containsKey(id))
+                .mapToInt(Integer::intValue)
+                .toArray();
         due = watched.clone();
         dueFields = new int[watched.length];
         refusalsSent = false;
+    }
+
+    /** Whether {@link #apply} would now watch something else. */
+    boolean isOutdated() {
+        for (BatchSeries one : watched) {
+            if (mayRest(one) != resting.get(one.field)) {
+                return true;
+            }
+        }
+        return watches.hasDropped();
+    }
+
+    /** A change to one profiling watch disturbs the others. */
+    private static boolean mayRest(BatchSeries one) {
+        return one.isUnsupported() && one.field != EngineLiveness.FIELD && !one.profiling;
+    }
+
+    /** Has the next update sample the fields on demand, and tells whether there are any. */
+    boolean ask() throws DcgmException {
+        if (onDemand.length > 0) {
+            watches.hurry(onDemand);
+        }
+        return onDemand.length > 0;
+    }
+
+    /** Reads what an update after {@link #ask} has sampled. */
+    void answer(long now) throws DcgmException {
+        if (onDemand.length > 0) {
+            watches.relax(onDemand);
+        }
+        for (int field : onDemand) {
+            requireNonNull(series.get(field)).hurry();
+        }
+        read(now);
     }
 
     /** Reads the fields that are due, and allocates nothing. */

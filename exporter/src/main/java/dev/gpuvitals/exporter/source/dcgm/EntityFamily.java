@@ -28,6 +28,11 @@ enum EntityFamily {
         };
     }
 
+    /** Whether an update samples its fields. Those of switches and CPUs come from modules with their own clocks. */
+    boolean isSampledOnUpdate() {
+        return this == GPU || this == GPU_INSTANCE || this == COMPUTE_INSTANCE;
+    }
+
     /** Whether a MIG instance has its own value of a field. The rest are copied from its GPU, to save driver calls. */
     static boolean isPerInstance(Field field) {
         return field.level() == Level.GPU_I || field.level() == Level.GPU_CI;

@@ -6,8 +6,10 @@ import dev.gpuvitals.bindings.dcgm.EntityGroup;
 import dev.gpuvitals.bindings.field.Field;
 import dev.gpuvitals.bindings.field.FieldCatalog;
 import dev.gpuvitals.exporter.sample.SampleBatch;
+import dev.gpuvitals.exporter.sample.internal.OnDemand;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.HashMap;
@@ -28,6 +30,7 @@ final class FieldWatches {
     private final BitSet absent = new BitSet();
 
     private @Nullable EntityGroup group;
+    private boolean dropped;
 
     /** Fields that share a call. */
     private record Lane(Duration interval, boolean profiling) {}
@@ -41,6 +44,7 @@ final class FieldWatches {
     void apply(Map<Integer, Duration> wanted) throws DcgmException {
         unwatch(watched.keySet().stream().filter(id -> !wanted.containsKey(id)).toList());
         refusals.clear();
+        dropped = false;
         Map<Lane, List<Integer>> lanes = new LinkedHashMap<>();
         for (Map.Entry<Integer, Duration> entry : new TreeMap<>(wanted).entrySet()) {
             Field field = FieldCatalog.get(entry.getKey());
@@ -58,6 +62,36 @@ final class FieldWatches {
         for (Map.Entry<Lane, List<Integer>> lane : lanes.entrySet()) {
             watchLane(lane.getKey(), lane.getValue());
         }
+    }
+
+    /** Makes watched fields due in the next update. The watches have to be put back with {@link #relax}. */
+    void hurry(int[] fields) throws DcgmException {
+        retime(fields, OnDemand.JUST_READ);
+    }
+
+    void relax(int[] fields) throws DcgmException {
+        retime(fields, intervalOf(fields));
+    }
+
+    /** The fields share an interval, which also sets what is kept: a rate needs the sample before. */
+    private void retime(int[] fields, Duration interval) throws DcgmException {
+        try {
+            group().watch(fields, interval, WantedFields.keep(intervalOf(fields)));
+        } catch (DcgmException failure) {
+            failure.rethrowIfDisconnected();
+            // DCGM drops the watches of a call that fails, so the next apply makes them again.
+            Arrays.stream(fields).forEach(watched::remove);
+            dropped = true;
+        }
+    }
+
+    private Duration intervalOf(int[] fields) {
+        return watched.getOrDefault(fields[0], OnDemand.UNASKED);
+    }
+
+    /** Whether it needs {@link #apply}, since watches were lost. */
+    boolean hasDropped() {
+        return dropped;
     }
 
     /** Tells whether a member that DCGM had refused is back, and so needs {@link #apply}. */

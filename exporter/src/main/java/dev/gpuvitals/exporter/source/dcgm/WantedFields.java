@@ -4,9 +4,11 @@ import dev.gpuvitals.bindings.field.Field;
 import dev.gpuvitals.bindings.field.FieldCatalog;
 import dev.gpuvitals.bindings.field.FieldIds;
 import dev.gpuvitals.exporter.sample.SamplingPlan;
+import dev.gpuvitals.exporter.sample.internal.OnDemand;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -25,11 +27,26 @@ record WantedFields(SamplingPlan plan, boolean embedded) {
     /** How often each field is to be read on a family. */
     Map<Integer, Duration> of(EntityFamily family) {
         Map<Integer, Duration> fields = new HashMap<>(plan.fields());
+        onDemand(family).forEach(id -> fields.put(id, OnDemand.UNASKED));
         fields.put(FieldIds.XID_ERRORS, tick());
         fields.merge(EngineLiveness.FIELD, max(tick(), Duration.ofSeconds(1)), WantedFields::min);
         fields.keySet()
                 .removeIf(id -> FieldCatalog.byId(id).filter(family::reads).isEmpty());
         return fields;
+    }
+
+    /**
+     * The fields that wait for a request. Only a GPU's fields are sampled when we call. Profiling fields are not among
+     * them: at a shorter interval DCGM drops the sample that a rate starts from.
+     */
+    List<Integer> onDemand(EntityFamily family) {
+        return plan.onDemand().stream()
+                .filter(id -> embedded && family.isSampledOnUpdate() && id != EngineLiveness.FIELD)
+                .filter(id -> FieldCatalog.byId(id)
+                        .filter(field -> family.reads(field) && !field.isProfiling())
+                        .isPresent())
+                .sorted()
+                .toList();
     }
 
     Set<EntityFamily> families() {
@@ -52,7 +69,7 @@ record WantedFields(SamplingPlan plan, boolean embedded) {
     }
 
     static Duration keep(Duration watchInterval) {
-        return max(KEEP, watchInterval);
+        return max(KEEP, min(watchInterval.multipliedBy(2), watchInterval.plus(KEEP)));
     }
 
     private static Duration min(Duration one, Duration other) {

@@ -5,6 +5,7 @@ import dev.gpuvitals.exporter.sample.SampleBatch;
 import dev.gpuvitals.exporter.sample.SampleSink;
 import dev.gpuvitals.exporter.sample.SampleWriter;
 import dev.gpuvitals.exporter.sample.SourceEvent;
+import dev.gpuvitals.exporter.sample.internal.OnDemand;
 
 /** One field on one device: when to read it, and its latest value. It belongs to a {@link DriverTask}. */
 final class DeviceSeries {
@@ -22,6 +23,7 @@ final class DeviceSeries {
     private byte kind = SampleBatch.BLANK;
     private long bits;
     private long micros;
+    private long readAt;
     private boolean fresh;
     private String text = "";
     private String publishedText = "";
@@ -41,6 +43,29 @@ final class DeviceSeries {
 
     boolean isDue(ReadTime now) {
         return now.millis >= due;
+    }
+
+    /** The latest value; NaN if there is none. */
+    double number() {
+        return switch (kind) {
+            case SampleBatch.LONG -> (double) bits;
+            case SampleBatch.DOUBLE -> Double.longBitsToDouble(bits);
+            default -> Double.NaN;
+        };
+    }
+
+    void repeat(ReadTime now) {
+        if (kind <= SampleBatch.DOUBLE) {
+            store(now, kind, bits);
+        }
+    }
+
+    /** Makes a number due, unless it has just been read. */
+    void hurry(ReadTime now) {
+        boolean number = kind <= SampleBatch.BLANK && !(recipe instanceof FieldSource.Text);
+        if (number && now.millis - readAt >= OnDemand.JUST_READ.toMillis()) {
+            due = Long.MIN_VALUE;
+        }
     }
 
     /** Records a value in NVML's unit. */
@@ -85,6 +110,7 @@ final class DeviceSeries {
         bits = newBits;
         micros = now.epochMicros;
         fresh = true;
+        readAt = now.millis;
         due = now.millis + restMillis;
     }
 

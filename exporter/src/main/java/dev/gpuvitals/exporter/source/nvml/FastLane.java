@@ -17,6 +17,7 @@ public final class FastLane extends Sidecar {
     private static final long FASTEST_MILLIS = 10;
     private static final long LEAST_PATIENCE_MILLIS = 50;
     private static final long SILENT_MILLIS = 2000;
+    private static final long FREQUENT_MILLIS = 500;
 
     private final SampleSink sink;
     private final SampleWriter writer;
@@ -28,6 +29,9 @@ public final class FastLane extends Sidecar {
     private long lastReadMillis;
     private long achievedMillis;
     private long reportedMillis;
+
+    /** The interval at which all GPUs are read. Until the first round, the lane is trusted to keep up. */
+    private volatile long coverMillis;
 
     /** The library is given by its path or its name. */
     public FastLane(String libraryPath, SampleSink sink) {
@@ -42,7 +46,18 @@ public final class FastLane extends Sidecar {
     }
 
     @Override
+    boolean isFrequent() {
+        return pace.intervalMillis() <= FREQUENT_MILLIS;
+    }
+
+    /** Whether every GPU's fast fields are read at least this often. Any thread may ask. */
+    public boolean readsEvery(Duration interval) {
+        return coverMillis <= interval.toMillis();
+    }
+
+    @Override
     void publishOff() {
+        coverMillis = Long.MAX_VALUE;
         sink.event(new SourceEvent.FastLanePace(Duration.ZERO));
     }
 
@@ -55,6 +70,7 @@ public final class FastLane extends Sidecar {
             if (entities.get(position) instanceof Entity.Gpu gpu && !gpu.uuid().isEmpty()) {
                 FastTask task = byUuid.computeIfAbsent(gpu.uuid(), uuid -> new FastTask(nvml, uuid));
                 task.plan(fields, position);
+                task.readAtMillis = ReadTime.steadyMillis();
                 tasks.add(task);
             }
         }
@@ -68,16 +84,20 @@ public final class FastLane extends Sidecar {
         pool.run(tasks, nowMillis, Math.max(LEAST_PATIENCE_MILLIS, pace.intervalMillis() / 2));
         // The driver has one lock for all GPUs, so time spent on any of them is charged to the whole lane.
         long costNanos = 0;
+        boolean all = !tasks.isEmpty();
         for (int i = 0; i < tasks.size(); i++) {
             FastTask task = tasks.get(i);
             costNanos += task.takeCostNanos();
             if (!task.isBusy() && task.isReading()) {
                 lastReadMillis = nowMillis;
+                task.readAtMillis = nowMillis;
             }
+            all &= nowMillis - task.readAtMillis <= SILENT_MILLIS;
         }
         // The first round finds the GPUs and loads classes.
         long next = pace.after(nowMillis, reportedMillis < 0 ? 0 : costNanos / 1e6);
         achievedMillis = nowMillis - lastReadMillis > SILENT_MILLIS ? 0 : pace.achievedMillis();
+        coverMillis = all ? pace.achievedMillis() : Long.MAX_VALUE;
         return next;
     }
 

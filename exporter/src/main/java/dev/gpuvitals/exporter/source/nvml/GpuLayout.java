@@ -7,6 +7,7 @@ import dev.gpuvitals.bindings.nvml.Device;
 import dev.gpuvitals.bindings.nvml.MigLayout;
 import dev.gpuvitals.exporter.sample.Entity;
 import dev.gpuvitals.exporter.sample.SamplingPlan;
+import dev.gpuvitals.exporter.sample.internal.OnDemand;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -95,7 +96,8 @@ record GpuLayout(Device device, Entity.Gpu gpu, MigLayout mig, List<Integer> lin
     /** A field is read in the tick nearest to its time, and in every tick if that is its interval. */
     private static long rest(SamplingPlan plan, int field) {
         Map<Integer, Duration> fields = plan.fields();
-        long interval = fields.getOrDefault(field, plan.tick()).toMillis();
+        long interval = (plan.onDemand().contains(field) ? OnDemand.UNASKED : fields.getOrDefault(field, plan.tick()))
+                .toMillis();
         long tick = plan.tick().toMillis();
         return interval <= tick ? 0 : interval - tick / 2;
     }

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** All the series of one GPU and its parts, grouped into the fewest calls. It belongs to a {@link DriverTask}. */
@@ -80,6 +81,22 @@ final class GpuReaders implements AutoCloseable {
             }
         }
         return Status.OK;
+    }
+
+    /** Has each value sent again, as of now. */
+    void repeat(ReadTime now) {
+        for (int i = 0; i < series.size(); i++) {
+            series.get(i).repeat(now);
+        }
+    }
+
+    /** Makes these fields due, unless they have just been read. */
+    void hurry(Set<Integer> fields, ReadTime now) {
+        for (DeviceSeries one : series) {
+            if (fields.contains(one.field)) {
+                one.hurry(now);
+            }
+        }
     }
 
     void blank(ReadTime now) {

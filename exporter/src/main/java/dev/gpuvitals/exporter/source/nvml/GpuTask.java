@@ -28,6 +28,7 @@ final class GpuTask extends DriverTask {
     private @Nullable SamplingPlan plan;
     private @Nullable GpuLayout board;
     private boolean stale;
+    private boolean asked;
     private List<Entity> entities = List.of();
     private GpuReaders readings = new GpuReaders();
     private long nextSurvey = Long.MIN_VALUE;
@@ -56,6 +57,11 @@ final class GpuTask extends DriverTask {
         }
     }
 
+    /** Has the next run read the fields on demand too. */
+    void ask() {
+        asked = true;
+    }
+
     @Override
     void run(ReadTime now) {
         if (plan == null) {
@@ -63,6 +69,10 @@ final class GpuTask extends DriverTask {
         }
         status = now.millis >= nextSurvey || status != Status.OK ? survey(plan, now) : Status.OK;
         if (status == Status.OK) {
+            if (asked) {
+                asked = false;
+                readings.hurry(plan.onDemand(), now);
+            }
             status = readings.read(now);
         } else {
             readings.blank(now);

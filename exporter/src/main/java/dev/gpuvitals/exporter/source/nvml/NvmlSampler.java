@@ -133,6 +133,15 @@ public final class NvmlSampler implements Sampler {
         polled = true;
     }
 
+    @Override
+    public void refresh() throws SourceDownException {
+        publish();
+        List<GpuTask> free = gpus.stream().filter(gpu -> !gpu.isBusy()).toList();
+        free.forEach(GpuTask::ask);
+        pool.run(free, clock.getAsLong(), PATIENCE_MILLIS);
+        publish();
+    }
+
     private void requireDriver() throws SourceDownException {
         int hung = 0;
         int lost = 0;

@@ -37,6 +37,11 @@ public final class ProcessWatch extends Sidecar {
     }
 
     @Override
+    boolean isFrequent() {
+        return false;
+    }
+
+    @Override
     void publishOff() {
         sink.event(new SourceEvent.Processes(List.of()));
     }

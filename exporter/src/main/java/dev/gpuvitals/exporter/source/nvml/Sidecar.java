@@ -46,7 +46,10 @@ public abstract sealed class Sidecar implements AutoCloseable permits FastLane, 
     /** Tells the sink that nothing is read. Any thread calls it, under the lock. */
     abstract void publishOff();
 
-    /** Takes new orders. This and the methods below run on the sidecar's thread. */
+    /** Whether it has so many rounds a second that handing each to another thread would be much of their cost. */
+    abstract boolean isFrequent();
+
+    /** Takes new orders. This and the methods below run on one of the sidecar's threads at a time. */
     abstract void prepare(Nvml nvml, SamplingPlan plan, List<Entity> entities);
 
     /** Does one round, and returns the time of the next on the steady clock. */
@@ -83,10 +86,7 @@ public abstract sealed class Sidecar implements AutoCloseable permits FastLane, 
                 nvml = nvml != null ? nvml : attach(current);
                 if (nvml != null) {
                     prepare(nvml, current.plan, current.entities);
-                    boolean standing = true;
-                    while (standing) {
-                        standing = publishAndRest(current, read(pool, ReadTime.steadyMillis()));
-                    }
+                    serve(current, pool);
                 }
             }
         } catch (InterruptedException e) {
@@ -97,6 +97,19 @@ public abstract sealed class Sidecar implements AutoCloseable permits FastLane, 
                 nvml.close();
             }
         }
+    }
+
+    private void serve(Orders current, TaskPool pool) throws InterruptedException {
+        TaskPool.Round round = () -> stands(current) && publishAndRest(current, read(pool, ReadTime.steadyMillis()));
+        while (round.run()) {
+            if (isFrequent() && pool.isIdle()) {
+                pool.repeat(round);
+            }
+        }
+    }
+
+    private synchronized boolean stands(Orders current) {
+        return orders == current;
     }
 
     private @Nullable Nvml attach(Orders current) throws InterruptedException {

@@ -24,6 +24,7 @@ import dev.gpuvitals.exporter.sample.SourceEvent;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -64,6 +65,47 @@ class DcgmSamplerTest extends SteppedDcgm {
         step(10);
         assertThat(sink.samples(POWER_USAGE)).hasSize(11);
         assertThat(sink.samples(SM_CLOCK)).hasSize(3);
+    }
+
+    @Test
+    void aFieldOnDemandIsReadWhenAskedForAndOtherwiseSeldom() throws Exception {
+        Duration second = Duration.ofSeconds(1);
+        Map<Integer, Duration> fields = Map.of(GPU_TEMP, second, SM_CLOCK, second, PROF_GR_ENGINE_ACTIVE, second);
+        embed(
+                new SamplingPlan(
+                        second,
+                        fields,
+                        Duration.ZERO,
+                        List.of(),
+                        false,
+                        false,
+                        false,
+                        Set.of(SM_CLOCK, PROF_GR_ENGINE_ACTIVE)),
+                "gpus 1");
+        sink.clear();
+        world("gpus 1", "set 100 0 1234");
+        step(2, second);
+        assertThat(kinds(SM_CLOCK)).isEmpty();
+        assertThat(kinds(PROF_GR_ENGINE_ACTIVE)).hasSize(2);
+
+        sampler.refresh();
+        assertThat(valuesByEntity(SM_CLOCK)).containsEntry(0, 1234L);
+        step(2, second);
+        assertThat(kinds(SM_CLOCK)).hasSize(1);
+        step(9, second);
+        assertThat(kinds(SM_CLOCK)).hasSize(2);
+    }
+
+    @Test
+    void aFieldThatNoGpuHasIsAskedForSeldomUntilOneHasIt() throws Exception {
+        embed(plan(GPU_TEMP, SM_CLOCK), "gpus 1", "unsupported 100");
+        step(6);
+        assertThat(kinds(SM_CLOCK)).hasSize(3);
+        world("gpus 1");
+        step(3);
+        sink.clear();
+        step(3);
+        assertThat(kinds(SM_CLOCK)).containsExactly(LONG, LONG, LONG);
     }
 
     @Test

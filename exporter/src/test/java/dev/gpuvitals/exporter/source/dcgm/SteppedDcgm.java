@@ -82,8 +82,12 @@ abstract class SteppedDcgm {
     }
 
     void step(int ticks) throws SourceDownException {
+        step(ticks, TICK);
+    }
+
+    void step(int ticks, Duration tick) throws SourceDownException {
         for (int i = 0; i < ticks; i++) {
-            elapsed = elapsed.plus(TICK);
+            elapsed = elapsed.plus(tick);
             world(world.toArray(String[]::new));
             sampler.poll();
         }

@@ -3,9 +3,11 @@ package dev.gpuvitals.exporter.source.nvml;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.gpuvitals.bindings.nvml.Nvml;
 import dev.gpuvitals.bindings.nvml.NvmlDouble;
 import dev.gpuvitals.exporter.demo.Recording;
 import dev.gpuvitals.exporter.sample.Entity;
+import dev.gpuvitals.exporter.sample.SampleWriter;
 import dev.gpuvitals.exporter.sample.SourceEvent;
 import dev.gpuvitals.exporter.sample.SourceEvent.ProcessUse;
 import java.nio.file.Path;
@@ -64,6 +66,26 @@ class SidecarTest {
             assertThat(sink.values(2, 112, true)).containsOnly(4.0);
             assertThat(sink.all()).allMatch(sample -> sample.fast() && sample.entity() > 0);
         }
+    }
+
+    @Test
+    void anIdleGpuIsAskedOnlyForItsPowerUntilThatRises() throws Exception {
+        driver.control("util 0 0", "power 0 70000");
+        try (Nvml nvml = Nvml.open(driver.path())) {
+            FastTask task = new FastTask(nvml, "GPU-double-0");
+            task.plan(List.of(POWER, 203), 0);
+            SampleWriter writer = new SampleWriter(sink, true);
+            for (int round = 0; round < 28; round++) {
+                if (round >= 25) {
+                    driver.control("util 0 50", "power 0 " + (round < 27 ? 71000 : 400000));
+                }
+                task.run(new ReadTime().at(round * 100L));
+                task.publish(writer, sink);
+            }
+            writer.flush();
+        }
+        assertThat(sink.values(0, POWER, true)).hasSize(28).endsWith(70.0, 71.0, 71.0, 400.0);
+        assertThat(sink.values(0, 203, true)).hasSize(28).endsWith(0.0, 0.0, 0.0, 50.0);
     }
 
     @Test
