@@ -12,6 +12,7 @@ import dev.gpuvitals.exporter.text.Labels;
 import dev.gpuvitals.exporter.text.SeriesSink;
 import dev.gpuvitals.exporter.workload.WorkloadMap;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +31,7 @@ public final class DcgmSeries {
     }
 
     public synchronized void write(SeriesSink sink, Readings readings, CounterList list, WorkloadMap workloads) {
-        if (!list.equals(listed)) {
+        if (!Objects.equals(list, listed)) {
             listed = list;
             columns = list.counters().stream()
                     .filter(counter -> counter.type() != CounterType.LABEL)

@@ -12,6 +12,7 @@ import dev.gpuvitals.exporter.window.Windows;
 import dev.gpuvitals.exporter.window.XidTally;
 import dev.gpuvitals.health.kernel.XidCatalog;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +38,11 @@ public final class DerivedSeries {
     private final Labels clockEventWindow;
     private final boolean errorClasses;
 
+    // The last Xids' series, and what they were made from. The lock of the DcgmSeries guards them.
+    private final List<LastXid> lastXids = new ArrayList<>();
+    private List<Row> lastXidsRows = List.of();
+    private long lastXidsVersion;
+
     public DerivedSeries(XidTally xids, Duration xidWindow, Windows windows, Duration clockEventWindow) {
         this(xids, xidWindow, windows, clockEventWindow, false);
     }
@@ -52,17 +58,21 @@ public final class DerivedSeries {
     }
 
     void writeLastXid(Family family, Rows rows, SeriesSink sink) {
-        write(
-                family,
-                rows.selected(),
-                sink,
-                gpu -> gpu.pci().stream()
-                        .flatMap(pci -> xids.last(pci).stream().boxed())
-                        .findFirst()
-                        .map(code -> Map.of(
-                                Labels.of("err_code", code.toString()).and("err_msg", XidCatalog.description(code)),
-                                (long) code))
-                        .orElse(Map.of()));
+        long version = xids.version();
+        if (version != lastXidsVersion || rows.selected() != lastXidsRows) {
+            lastXidsVersion = version;
+            lastXidsRows = rows.selected();
+            lastXids.clear();
+            for (Row row : lastXidsRows) {
+                row.device()
+                        .flatMap(Entity.Gpu::pci)
+                        .ifPresent(pci ->
+                                xids.last(pci).ifPresent(code -> lastXids.add(new LastXid(row.labels(), code))));
+            }
+        }
+        for (LastXid last : lastXids) {
+            sink.whole(family, last.row, last.error, last.code);
+        }
     }
 
     void write(Quantity.Derived kind, Family family, Rows rows, SeriesSink sink, Readings readings) {
@@ -148,5 +158,11 @@ public final class DerivedSeries {
 
     private static Labels windowLabel(Duration window) {
         return Labels.of("window_size_in_ms", Long.toString(window.toMillis()));
+    }
+
+    private record LastXid(Labels row, Labels error, int code) {
+        LastXid(Labels row, int code) {
+            this(row, Labels.of("err_code", Integer.toString(code)).and("err_msg", XidCatalog.description(code)), code);
+        }
     }
 }

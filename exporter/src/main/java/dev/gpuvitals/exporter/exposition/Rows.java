@@ -6,6 +6,7 @@ import dev.gpuvitals.exporter.counters.CounterList;
 import dev.gpuvitals.exporter.counters.CounterType;
 import dev.gpuvitals.exporter.counters.Quantity;
 import dev.gpuvitals.exporter.sample.Entity;
+import dev.gpuvitals.exporter.sample.Inventory;
 import dev.gpuvitals.exporter.telemetry.Readings;
 import dev.gpuvitals.exporter.telemetry.SourceView;
 import dev.gpuvitals.exporter.text.Labels;
@@ -37,7 +38,7 @@ final class Rows {
 
     void update(Readings readings, CounterList counters, WorkloadMap workloads) {
         SourceView view = readings.view();
-        Inputs now = new Inputs(view, counters, workloads, numericLabels(readings, counters));
+        Inputs now = new Inputs(view.inventory(), view.texts(), counters, workloads, numericLabels(readings, counters));
         if (now.equals(inputs)) {
             return;
         }
@@ -57,7 +58,7 @@ final class Rows {
     }
 
     private List<Row> build(Inputs from, Predicate<Entity> wanted) {
-        List<Entity> all = from.view.inventory().entities();
+        List<Entity> all = from.inventory.entities();
         List<Row> rows = new ArrayList<>();
         Set<Labels> seen = new HashSet<>();
         for (int position = 0; position < all.size(); position++) {
@@ -139,14 +140,18 @@ final class Rows {
     }
 
     private record Inputs(
-            SourceView view, CounterList counters, WorkloadMap workloads, Map<SourceView.TextKey, Number> numbers) {
+            Inventory inventory,
+            Map<SourceView.TextKey, String> texts,
+            CounterList counters,
+            WorkloadMap workloads,
+            Map<SourceView.TextKey, Number> numbers) {
 
         String valueOf(int position, Quantity.Sampled label) {
             SourceView.TextKey key =
                     new SourceView.TextKey(position, label.field().id());
             Number number = numbers.get(key);
             if (number == null) {
-                return view.texts().getOrDefault(key, "");
+                return texts.getOrDefault(key, "");
             }
             // As dcgm-exporter spells them, since queries match labels as text.
             return number instanceof Double decimal ? String.format(Locale.ROOT, "%f", decimal) : number.toString();

@@ -10,6 +10,7 @@ final class Client {
     private final StreamConnection socket;
     private final Optional<ClientAuth> admittedUnder;
     private long deadline;
+    private boolean idle;
     private @Nullable Reply sending;
 
     /**
@@ -30,6 +31,17 @@ final class Client {
 
     void expireAt(long nanoTime) {
         deadline = nanoTime;
+        idle = false;
+    }
+
+    /** It has had its answer, and may stay until then. */
+    void idleUntil(long nanoTime) {
+        deadline = nanoTime;
+        idle = true;
+    }
+
+    boolean isIdle() {
+        return idle;
     }
 
     boolean isOpen() {

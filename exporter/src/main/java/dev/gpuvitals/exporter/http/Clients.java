@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.xnio.StreamConnection;
+import org.xnio.XnioExecutor;
 
 /**
  * The open connections, and their deadlines. Undertow's own time-outs restart with each byte, so a client that trickles
@@ -27,7 +28,8 @@ final class Clients {
     /** By the connection that Undertow sees, the one whose last request is oldest first. */
     private final Map<StreamConnection, Client> open = new LinkedHashMap<>(16, 0.75f, true);
 
-    private boolean sweepScheduled;
+    private XnioExecutor.@Nullable Key nextSweep;
+    private boolean sweepIsSoon;
 
     Clients(WebSettings settings) {
         this.settings = settings;
@@ -44,7 +46,14 @@ final class Clients {
             quietest.close();
         }
         open.put(connection, new Client(socket, auth, after(settings.readTimeout())));
-        scheduleSweep(socket);
+        scheduleSweep(socket.getIoThread(), true);
+    }
+
+    /** Call it when the handling of a request returns. A client that has not had its whole answer by then is watched. */
+    void handled(Client client, XnioExecutor thread) {
+        if (!client.isIdle()) {
+            scheduleSweep(thread, true);
+        }
     }
 
     /** The client whose request has just arrived; null if it has been dropped meanwhile. */
@@ -68,7 +77,7 @@ final class Clients {
     }
 
     void answered(Client client) {
-        client.expireAt(after(KEEP_ALIVE));
+        client.idleUntil(after(KEEP_ALIVE));
         client.stopSending();
     }
 
@@ -86,27 +95,39 @@ final class Clients {
         open.clear();
     }
 
-    private void sweep() {
+    /** Tells whether any client that stays is in the midst of a request. */
+    private boolean sweep() {
+        boolean busy = false;
         long now = System.nanoTime();
         for (Iterator<Client> all = open.values().iterator(); all.hasNext(); ) {
             Client client = all.next();
             if (!client.isOpen() || client.isOverdue(now)) {
                 all.remove();
                 client.close();
+            } else {
+                busy |= !client.isIdle();
             }
         }
+        return busy;
     }
 
-    private void scheduleSweep(StreamConnection any) {
-        if (!sweepScheduled && !open.isEmpty()) {
-            sweepScheduled = true;
-            Runnable sweep = () -> {
-                sweepScheduled = false;
-                sweep();
-                scheduleSweep(any);
-            };
-            any.getIoThread().executeAfter(sweep, 1, TimeUnit.SECONDS);
+    /** Each second while a short deadline runs, and seldom while clients only keep their connections. */
+    private void scheduleSweep(XnioExecutor thread, boolean soon) {
+        if (nextSweep != null) {
+            if (sweepIsSoon || !soon) {
+                return;
+            }
+            nextSweep.remove();
         }
+        Runnable sweep = () -> {
+            nextSweep = null;
+            boolean busy = sweep();
+            if (!open.isEmpty()) {
+                scheduleSweep(thread, busy);
+            }
+        };
+        sweepIsSoon = soon;
+        nextSweep = thread.executeAfter(sweep, soon ? 1 : 60, TimeUnit.SECONDS);
     }
 
     private static long after(Duration time) {

@@ -74,6 +74,7 @@ final class Exchanges implements HttpHandler {
         } else {
             turn.authenticate();
         }
+        clients.handled(client, exchange.getIoThread());
     }
 
     /** One request. */

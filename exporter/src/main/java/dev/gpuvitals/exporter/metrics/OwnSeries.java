@@ -11,30 +11,41 @@ import dev.gpuvitals.exporter.text.SeriesSink;
 import dev.gpuvitals.exporter.text.TextEncoder;
 import dev.gpuvitals.exporter.window.XidTally;
 import dev.gpuvitals.exporter.workload.WorkloadMap;
+import dev.gpuvitals.health.ledger.internal.GpuEvent;
 import dev.gpuvitals.health.ledger.internal.GpuLedger;
 import dev.gpuvitals.health.ledger.internal.GpuRecord;
 import dev.gpuvitals.health.thread.internal.LoopHealth;
 import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.Tags;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The {@code gpuvitals_*} series, in groups that change at different rates and are rendered apart. Any thread. */
 public final class OwnSeries {
+    /** The input of a group that is always collected. */
+    private static final Object EVERY_TIME = new Object();
+
     private final Supplier<Optional<Instant>> lastRound;
     private final LongSupplier droppedLogLines;
     private final List<Group> groups;
     private List<Entity.Gpu> known = List.of();
     private GpuTags gpus = new GpuTags(List.of());
+    private RailPoints rails = new RailPoints(gpus);
+    private final Map<String, Tags> loopTags = new HashMap<>();
+    private Point agent = Metric.AGENT.at(Tags.empty(), 1);
+    private @Nullable String node;
 
     public OwnSeries(XidTally xids) {
         this(xids, Optional::empty, () -> 0);
@@ -58,25 +69,30 @@ public final class OwnSeries {
                         state -> List.of(state.report(), namesWorkloads(state)),
                         state -> ReportPoints.of(state.report(), gpus, namesWorkloads(state))),
                 new Group(
-                        state -> List.of(state.readings().view().identities(), state.rails()),
+                        state -> List.of(state.readings().view().identities(), rails.version()),
                         state -> InventoryPoints.of(state.readings().view(), state.rails(), gpus)),
                 new Group(
                         state -> xids.version(),
                         state -> Points.ofXids(xids, gpus, state.readings().nanos())),
                 new Group(
-                        state -> List.of(ledger.get(), Instant.now().truncatedTo(ChronoUnit.MINUTES)),
+                        state -> List.of(ledger.get(), minuteIfAnyFault(ledger.get())),
                         state -> recentFaults(ledger.get())),
                 new Group(AgentState::workloads, state -> Points.ofHolders(state.workloads(), known, gpus)),
                 new Group(AgentState::usage, state -> Points.ofUsage(state.usage(), gpus)),
-                new Group(AgentState::rails, state -> RailPoints.of(state.rails(), gpus)),
-                new Group(AgentState::repair, state -> ActionPoints.of(state.repair())),
-                new Group(AgentState::readings, this::liveness),
-                new Group(AgentState::readings, this::progress));
+                new Group(state -> EVERY_TIME, state -> rails.points()),
+                new Group(
+                        state ->
+                                List.of(state.repair().allowed(), state.repair().totals()),
+                        state -> ActionPoints.of(state.repair())),
+                new Group(state -> EVERY_TIME, this::liveness),
+                new Group(state -> EVERY_TIME, this::progress));
     }
 
     public synchronized void write(TextEncoder page, AgentState state) {
         refresh(state);
-        groups.forEach(group -> page.append(group.text.of(group.points)));
+        for (Group group : groups) {
+            group.text.write(page, group.points);
+        }
     }
 
     /** For OTLP, which makes the conditions' series itself. */
@@ -98,14 +114,30 @@ public final class OwnSeries {
         if (relabel) {
             known = state.readings().view().known();
             gpus = new GpuTags(known);
+            rails = new RailPoints(gpus);
         }
-        groups.forEach(group -> group.refresh(state, relabel));
+        rails.update(state.rails());
+        for (Group group : groups) {
+            group.refresh(state, relabel);
+        }
     }
 
     /** Anyone may read the page, so it has tenants' names only where a site has asked for the mapping. */
     private static boolean namesWorkloads(AgentState state) {
         return state.workloadStatus().refreshed().isPresent()
                 || !state.workloads().equals(WorkloadMap.EMPTY);
+    }
+
+    /** Faults age out with no change to the ledger. */
+    private static long minuteIfAnyFault(GpuLedger ledger) {
+        for (GpuRecord gpu : ledger.gpus()) {
+            for (GpuEvent event : gpu.events()) {
+                if (event.counts()) {
+                    return TimeUnit.MILLISECONDS.toMinutes(System.currentTimeMillis());
+                }
+            }
+        }
+        return 0;
     }
 
     private List<Point> recentFaults(GpuLedger ledger) {
@@ -122,10 +154,19 @@ public final class OwnSeries {
         Readings readings = state.readings();
         SourceView view = readings.view();
         List<Point> points = new ArrayList<>();
-        points.add(Metric.AGENT.at(Tags.of("node", Labels.printable(state.node()), "version", Version.number()), 1));
+        if (!state.node().equals(node)) {
+            node = state.node();
+            agent = Metric.AGENT.at(Tags.of("node", Labels.printable(node), "version", Version.number()), 1);
+        }
+        points.add(agent);
+        boolean sourceUp = false;
+        for (Entity.Gpu gpu : known) {
+            boolean up = readings.isUp(gpu);
+            sourceUp |= up;
+            points.add(Metric.GPU_UP.at(gpus.of(gpu), up));
+        }
         points.add(
-                Metric.SOURCE_UP.at(Tags.of("source", view.attachment().source().label()), readings.isSourceUp()));
-        known.forEach(gpu -> points.add(Metric.GPU_UP.at(gpus.of(gpu), readings.isUp(gpu))));
+                Metric.SOURCE_UP.at(Tags.of("source", view.attachment().source().label()), sourceUp));
         points.add(Metric.DRIVER_RELEASED.at(Tags.empty(), view.isReleased()));
         points.add(
                 Metric.FAST_LANE_INTERVAL.at(Tags.empty(), view.fastInterval().toNanos() / 1e9));
@@ -134,7 +175,7 @@ public final class OwnSeries {
         points.add(Metric.RULES_RELOAD_FAILED.at(
                 Tags.empty(), state.rules().reloadError().isPresent()));
         for (LoopHealth loop : state.loops()) {
-            Tags tags = Tags.of("loop", Labels.printable(loop.name()));
+            Tags tags = loopTags.computeIfAbsent(loop.name(), name -> Tags.of("loop", Labels.printable(name)));
             points.add(Metric.LOOP_UP.at(tags, loop.state() == LoopHealth.State.RUNNING));
             points.add(Metric.LOOP_FAILURES.at(tags, (double) loop.failures()));
         }
@@ -182,10 +223,10 @@ public final class OwnSeries {
 
         void refresh(AgentState state, boolean force) {
             Object now = input.apply(state);
-            if (force || !now.equals(lastInput)) {
-                lastInput = now;
+            if (force || now == EVERY_TIME || !Objects.equals(now, lastInput)) {
                 points = collect.apply(state);
             }
+            lastInput = now; // Even if equal, since the same instances compare at no cost.
         }
     }
 }

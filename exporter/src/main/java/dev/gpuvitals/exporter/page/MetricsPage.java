@@ -1,18 +1,14 @@
 package dev.gpuvitals.exporter.page;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.gpuvitals.exporter.text.TextEncoder;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.io.UncheckedIOException;
+import dev.gpuvitals.exporter.text.internal.PageLayout;
 import java.nio.ByteBuffer;
-import java.nio.channels.Channels;
-import java.nio.channels.WritableByteChannel;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
-import java.util.zip.Deflater;
-import java.util.zip.GZIPOutputStream;
+import org.jspecify.annotations.Nullable;
 
 /** Renders the page when a scrape finds that the data has changed, and otherwise hands out the last one. Any thread. */
 public final class MetricsPage {
@@ -26,10 +22,13 @@ public final class MetricsPage {
     private final LongSupplier nanoClock;
     private final SharedBuffers plainBuffers = new SharedBuffers(28 << 20);
     private final SharedBuffers gzipBuffers = new SharedBuffers(4 << 20);
-    private Optional<SharedBuffers.Buffer> plain = Optional.empty();
-    private Optional<SharedBuffers.Buffer> gzipped = Optional.empty();
+    private final PageLayout layout = new PageLayout();
+    private SharedBuffers.@Nullable Buffer plain;
+    private SharedBuffers.@Nullable Buffer gzipped;
     private final TextEncoder encoder =
-            new TextEncoder(chunk -> plain.orElseThrow().append(chunk));
+            new TextEncoder(chunk -> requireNonNull(plain).append(chunk), layout);
+    private @Nullable PageGzip compressor;
+    private long compressorLayout;
     private boolean rendered;
     private long renderedVersion;
     private long renderedAt;
@@ -49,21 +48,26 @@ public final class MetricsPage {
             renderedVersion = current;
             renderedAt = now;
         }
-        if (gzip && gzipped.isEmpty() && plain.isPresent()) {
-            gzipped = gzipBuffers.take();
-            gzipped.ifPresent(
-                    buffer -> buffer.append(compress(plain.orElseThrow().content())));
+        if (gzip && gzipped == null && plain != null) {
+            compress(plain.content());
         }
-        return (gzip ? gzipped : plain).map(buffer -> new Lease(buffer.hold().content(), buffer::release));
+        SharedBuffers.Buffer buffer = gzip ? gzipped : plain;
+        return buffer == null
+                ? Optional.empty()
+                : Optional.of(new Lease(buffer.hold().content(), buffer::release));
     }
 
     private void render() {
         rendered = false;
-        plain.ifPresent(SharedBuffers.Buffer::release);
-        gzipped.ifPresent(SharedBuffers.Buffer::release);
-        gzipped = Optional.empty();
-        plain = plainBuffers.take();
-        if (plain.isPresent()) {
+        if (plain != null) {
+            plain.release();
+        }
+        if (gzipped != null) {
+            gzipped.release();
+        }
+        gzipped = null;
+        plain = plainBuffers.take().orElse(null);
+        if (plain != null) {
             encoder.reset();
             content.accept(encoder);
             encoder.flush();
@@ -71,23 +75,19 @@ public final class MetricsPage {
         }
     }
 
-    private static ByteBuffer compress(ByteBuffer text) {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream(text.remaining() / 10);
-        try (WritableByteChannel out = Channels.newChannel(new FastGzip(bytes))) {
-            out.write(text);
-        } catch (IOException impossibleInMemory) {
-            throw new UncheckedIOException(impossibleInMemory);
+    private void compress(ByteBuffer text) {
+        if (compressor == null || compressorLayout != layout.version()) {
+            compressor = null; // The old one's memory is free while the new one is made.
+            compressor =
+                    new PageGzip(text, layout, chunk -> requireNonNull(gzipped).append(chunk));
+            compressorLayout = layout.version();
         }
-        return ByteBuffer.wrap(bytes.toByteArray());
+        gzipped = gzipBuffers.take().orElse(null);
+        if (gzipped != null) {
+            compressor.write(text);
+        }
     }
 
     /** The page, unchanged until {@code release} is run, which must happen once. */
     public record Lease(ByteBuffer bytes, Runnable release) {}
-
-    private static final class FastGzip extends GZIPOutputStream {
-        FastGzip(OutputStream out) throws IOException {
-            super(out, 4096);
-            def.setLevel(Deflater.BEST_SPEED);
-        }
-    }
 }

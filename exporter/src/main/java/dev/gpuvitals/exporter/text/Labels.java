@@ -6,14 +6,10 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** An immutable, ordered set of labels, encoded once. Names must be valid; values may be any text. */
 public final class Labels {
-    /** Control characters, and the overrides and isolates that reorder text. */
-    private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\u202A-\\u202E\\u2066-\\u2069&&[^\\n\\t]]");
-
     public static final Labels NONE = new Labels(Map.of());
 
     private final Map<String, String> pairs;
@@ -35,7 +31,22 @@ public final class Labels {
 
     /** Replaces each character that a terminal would act on. The text format has an escape only for the line feed. */
     public static String printable(String text) {
-        return UNPRINTABLE.matcher(text).replaceAll("\uFFFD");
+        char[] chars = text.toCharArray();
+        boolean replaced = false;
+        for (int i = 0; i < chars.length; i++) {
+            if (isUnprintable(chars[i])) {
+                chars[i] = '\uFFFD';
+                replaced = true;
+            }
+        }
+        return replaced ? new String(chars) : text;
+    }
+
+    /** Control characters, and the overrides and isolates that reorder text. */
+    private static boolean isUnprintable(char c) {
+        return (Character.isISOControl(c) && c != '\n' && c != '\t')
+                || (c >= 0x202A && c <= 0x202E)
+                || (c >= 0x2066 && c <= 0x2069);
     }
 
     public static Labels of(String name, String value) {

@@ -2,6 +2,7 @@ package dev.gpuvitals.exporter.text;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.gpuvitals.exporter.text.internal.PageLayout;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 
@@ -11,6 +12,7 @@ public final class TextEncoder implements SeriesSink {
     private static final int MILLION = 1_000_000;
     private static final int BILLION = 1_000_000_000;
     private static final byte[] NO_HEADER = {};
+    private static final byte[] NO_VALUE = {};
 
     /** Outside this range six decimals would hide the value, or its millionths would overflow. */
     private static final double SMALLEST_FIXED = 1e-5;
@@ -18,6 +20,7 @@ public final class TextEncoder implements SeriesSink {
     private static final double LARGEST_FIXED = 9e12;
 
     private final Consumer<ByteBuffer> out;
+    private final PageLayout layout;
     private byte[] bytes = new byte[32 << 10];
     private int size;
     private int flushed;
@@ -27,7 +30,13 @@ public final class TextEncoder implements SeriesSink {
 
     /** Each chunk is valid until {@code out} returns. */
     public TextEncoder(Consumer<ByteBuffer> out) {
+        this(out, new PageLayout());
+    }
+
+    /** Also notes the layout of what it writes. That type is internal, so this constructor may change. */
+    public TextEncoder(Consumer<ByteBuffer> out, PageLayout layout) {
         this.out = out;
+        this.layout = layout;
     }
 
     /** Takes what a writer gives while the text is under a size, and tells whether all of it fitted. */
@@ -46,6 +55,7 @@ public final class TextEncoder implements SeriesSink {
         size = 0;
         flushed = 0;
         lastHeader = NO_HEADER;
+        layout.reset();
     }
 
     /** Hands on what it still holds. */
@@ -57,8 +67,15 @@ public final class TextEncoder implements SeriesSink {
 
     /** Adds text that is already in the format. */
     public void append(byte[] text) {
-        reserve(text.length);
-        put(text);
+        append(text.clone(), NO_VALUE);
+    }
+
+    /** Adds text that recurs on each page, in an array that never changes, and then text that may differ each time. */
+    public void append(byte[] fixed, byte[] value) {
+        reserve(fixed.length + value.length);
+        layout.add(flushed + size, fixed.length, fixed, null, null);
+        put(fixed);
+        put(value);
     }
 
     @Override
@@ -99,9 +116,10 @@ public final class TextEncoder implements SeriesSink {
         }
         if (family.header() != lastHeader) {
             lastHeader = family.header();
-            append(lastHeader);
+            append(lastHeader, NO_VALUE);
         }
         reserve(family.opening().length + entity.encoded().length + extra.encoded().length + MAX_NUMBER_BYTES);
+        int start = size;
         put(family.opening());
         put(entity.encoded());
         put(extra.encoded());
@@ -111,6 +129,7 @@ public final class TextEncoder implements SeriesSink {
             size--; // No labels, so no brace.
         }
         bytes[size++] = ' ';
+        layout.add(flushed + start, size - start, family.opening(), entity.encoded(), extra.encoded());
         return true;
     }
 
@@ -133,8 +152,9 @@ public final class TextEncoder implements SeriesSink {
     private void padded(int value, int count) {
         int rest = value;
         for (int at = size + count - 1; at >= size; at--) {
-            bytes[at] = (byte) ('0' + rest % 10);
-            rest /= 10;
+            int tenth = (int) ((rest * 0xCCCCCCCDL) >>> 35); // C1 would divide, which is far slower.
+            bytes[at] = (byte) ('0' + rest - 10 * tenth);
+            rest = tenth;
         }
         size += count;
     }

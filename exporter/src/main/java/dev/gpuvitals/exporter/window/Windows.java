@@ -78,7 +78,11 @@ public final class Windows implements BatchConsumer {
     }
 
     public synchronized void write(SeriesSink sink, long nanos) {
-        gpus.values().forEach(gpu -> Arrays.stream(gpu.stats).forEach(stats -> stats.advanceTo(nanos)));
+        for (GpuWindows gpu : gpus.values()) {
+            for (SlidingStats stats : gpu.stats) {
+                stats.advanceTo(nanos);
+            }
+        }
         writeStat(sink, Track.Families::min, SlidingStats::min);
         writeStat(sink, Track.Families::max, SlidingStats::max);
         writeStat(sink, Track.Families::mean, SlidingStats::mean);

@@ -6,9 +6,9 @@ import static dev.gpuvitals.exporter.render.internal.SampleFindings.SILENCE;
 import static dev.gpuvitals.exporter.render.internal.SampleFindings.disk;
 import static dev.gpuvitals.exporter.render.internal.SampleFindings.report;
 import static dev.gpuvitals.exporter.render.internal.SampleFindings.site;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gpuvitals.exporter.text.Pages;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Report;
 import dev.gpuvitals.health.model.Subject;
@@ -128,7 +128,7 @@ class ReportPointsTest {
     }
 
     private static List<String> lines(Report report, String name) {
-        return new String(new MeterText().of(ReportPoints.of(report, new GpuTags(List.of()), true)), UTF_8)
+        return Pages.render(page -> new MeterText().write(page, ReportPoints.of(report, new GpuTags(List.of()), true)))
                 .lines()
                 .filter(line -> line.startsWith(name + "{"))
                 .map(line -> line.substring(name.length()))
