@@ -70,13 +70,18 @@ public record Load(int gpus) {
 
     /** One sample of every series, in as few batches as hold them. */
     public List<SampleBatch> tick() {
+        return tick(0);
+    }
+
+    /** From one round to the next every value moves, and some gain or lose a digit. */
+    public List<SampleBatch> tick(int round) {
         List<SampleBatch> batches = new ArrayList<>(List.of(new SampleBatch()));
         for (int gpu = 0; gpu < gpus; gpu++) {
             for (Field field : FIELDS) {
                 if (batches.get(batches.size() - 1).isFull()) {
                     batches.add(new SampleBatch());
                 }
-                long value = 4 + 37L * field.id() % 700;
+                long value = 4 + (37L * field.id() + round * (101L + gpu)) % 700;
                 boolean decimal = field.type() == Field.Type.DOUBLE;
                 batches.get(batches.size() - 1)
                         .add(

@@ -2,7 +2,6 @@ package dev.gpuvitals.benchmarks.micro;
 
 import dev.gpuvitals.benchmarks.load.Load;
 import dev.gpuvitals.benchmarks.load.Page;
-import dev.gpuvitals.exporter.page.MetricsPage;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
@@ -13,7 +12,7 @@ import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 
-/** Encoding a page whose data has changed, at three sizes. */
+/** Giving every series a new value and encoding the page, at three sizes. */
 @State(Scope.Thread)
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.MICROSECONDS)
@@ -22,21 +21,22 @@ public class PageBenchmark {
     @Param({"250", "2500", "25000"})
     public int series;
 
-    private long version;
-    private MetricsPage page;
+    private Page page;
 
     @Setup
     public void sample() {
-        page = Page.of(Load.ofSeries(series), () -> ++version);
+        page = new Page(Load.ofSeries(series));
     }
 
     @Benchmark
     public void encode() {
-        page.lease(false).orElseThrow().release().run();
+        page.change();
+        page.lease(false).release().run();
     }
 
     @Benchmark
     public void encodeAndGzip() {
-        page.lease(true).orElseThrow().release().run();
+        page.change();
+        page.lease(true).release().run();
     }
 }
