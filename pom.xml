@@ -95,6 +95,11 @@
         <version>${project.version}</version>
       </dependency>
       <dependency>
+        <groupId>io.undertow</groupId>
+        <artifactId>undertow-core</artifactId>
+        <version>2.4.4.Final</version>
+      </dependency>
+      <dependency>
         <groupId>org.slf4j</groupId>
         <artifactId>slf4j-api</artifactId>
         <version>2.0.20</version>
@@ -193,14 +198,6 @@
           <configuration>
             <protocVersion>${protobuf.version}</protocVersion>
             <liteOnly>true</liteOnly>
-            <binaryMavenPlugins>
-              <binaryMavenPlugin>
-                <groupId>io.grpc</groupId>
-                <artifactId>protoc-gen-grpc-java</artifactId>
-                <version>${grpc.version}</version>
-                <options>lite</options>
-              </binaryMavenPlugin>
-            </binaryMavenPlugins>
           </configuration>
           <executions>
             <execution>

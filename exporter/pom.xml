@@ -65,7 +65,6 @@
     <dependency>
       <groupId>io.undertow</groupId>
       <artifactId>undertow-core</artifactId>
-      <version>2.4.4.Final</version>
     </dependency>
     <dependency>
       <groupId>at.favre.lib</groupId>
@@ -97,6 +96,11 @@
     <dependency>
       <groupId>io.opentelemetry</groupId>
       <artifactId>opentelemetry-exporter-sender-jdk</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-netty-shaded</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 

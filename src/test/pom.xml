@@ -47,6 +47,11 @@
       <version>${protobuf.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-netty-shaded</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -36,7 +36,7 @@ class InheritedFlagsTest {
         }
         assertThat(Files.readAllLines(classes))
                 .anyMatch(line -> line.contains(".KubeletClient "))
-                .noneMatch(line -> line.matches(".*\\.(DockerClient|HttpExchange) .*"));
+                .noneMatch(line -> line.matches(".*\\.(DockerClient|HttpReplyReader) .*"));
     }
 
     @Test

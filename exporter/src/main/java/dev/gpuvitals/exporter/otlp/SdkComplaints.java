@@ -3,7 +3,6 @@ package dev.gpuvitals.exporter.otlp;
 import dev.gpuvitals.exporter.input.PlainText;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.function.Consumer;
 import java.util.logging.Handler;
 import java.util.logging.Level;
@@ -18,12 +17,8 @@ final class SdkComplaints extends Handler {
 
     private static final int LONGEST_LINE = 300;
 
-    /**
-     * Held, since the logging library forgets the settings of a logger that nobody holds. The second tells of each name
-     * that does not resolve.
-     */
-    private final List<Logger> logs =
-            List.of(Logger.getLogger("io.opentelemetry"), Logger.getLogger("io.grpc.internal.ManagedChannelImpl"));
+    /** Held, since the logging library forgets the settings of a logger that nobody holds. */
+    private final Logger log = Logger.getLogger("io.opentelemetry");
 
     private final Consumer<String> out;
     private Instant last = Instant.EPOCH;
@@ -34,16 +29,12 @@ final class SdkComplaints extends Handler {
 
     static String line(@Nullable String message, @Nullable Throwable thrown) {
         String line = thrown == null ? String.valueOf(message) : message + " (" + thrown + ")";
-        // gRPC puts a stack trace in its message.
-        String words = line.split("\n\tat ", 2)[0];
-        return PlainText.escape(words.substring(0, Math.min(words.length(), LONGEST_LINE)));
+        return PlainText.escape(line.substring(0, Math.min(line.length(), LONGEST_LINE)));
     }
 
     void attach() {
-        for (Logger log : logs) {
-            log.setUseParentHandlers(false);
-            log.addHandler(this);
-        }
+        log.setUseParentHandlers(false);
+        log.addHandler(this);
     }
 
     @Override
@@ -60,6 +51,6 @@ final class SdkComplaints extends Handler {
 
     @Override
     public void close() {
-        logs.forEach(log -> log.removeHandler(this));
+        log.removeHandler(this);
     }
 }

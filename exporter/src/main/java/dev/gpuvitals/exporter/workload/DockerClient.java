@@ -84,7 +84,7 @@ final class DockerClient implements MappingInput<HostContainer.Running> {
     }
 
     private void inspect(UnixHttp http, String id, boolean again) throws IOException {
-        HttpExchange.Reply reply = http.get("/containers/" + id + "/json");
+        HttpReplyReader.Reply reply = http.get("/containers/" + id + "/json");
         // It has just ended, unless it is listed again: then a proxy refuses to inspect it.
         if (reply.status() == NOT_FOUND && !again) {
             failures.put(id, "");
@@ -97,7 +97,7 @@ final class DockerClient implements MappingInput<HostContainer.Running> {
         gpusById.put(id, gpus);
     }
 
-    private static byte[] bodyOf(HttpExchange.Reply reply) throws IOException {
+    private static byte[] bodyOf(HttpReplyReader.Reply reply) throws IOException {
         if (reply.status() != OK) {
             throw new IOException("HTTP status " + reply.status());
         }

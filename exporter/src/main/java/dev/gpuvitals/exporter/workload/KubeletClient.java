@@ -1,13 +1,9 @@
 package dev.gpuvitals.exporter.workload;
 
-import dev.gpuvitals.exporter.workload.wire.ListPodResourcesRequest;
-import dev.gpuvitals.exporter.workload.wire.PodResourcesListerGrpc;
 import dev.gpuvitals.health.host.HostRoot;
-import dev.gpuvitals.health.rpc.UnixChannel;
-import io.grpc.CallOptions;
-import io.grpc.MethodDescriptor;
-import io.grpc.StatusRuntimeException;
-import io.grpc.stub.ClientCalls;
+import dev.gpuvitals.health.rpc.internal.GrpcClient;
+import dev.gpuvitals.health.rpc.internal.GrpcException;
+import dev.gpuvitals.health.rpc.internal.GrpcRequest;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -19,35 +15,30 @@ final class KubeletClient implements MappingInput<List<Allocation>> {
     static final int MAX_REPLY_BYTES = 16 << 20;
 
     private static final Duration DEADLINE = Duration.ofSeconds(10);
+    private static final GrpcRequest LIST = GrpcRequest.of("v1.PodResourcesLister/List", new byte[0]);
 
     private final HostRoot host;
     private final String socket;
-    private final MethodDescriptor<ListPodResourcesRequest, List<Allocation>> list;
-    private @Nullable UnixChannel channel;
+    private final ReplyReader reader;
+    private @Nullable GrpcClient client;
 
     KubeletClient(HostRoot host, WorkloadSettings settings) {
         this.host = host;
         this.socket = settings.kubeletSocket();
-        var method = PodResourcesListerGrpc.getListMethod();
-        this.list = method.toBuilder(method.getRequestMarshaller(), new ReplyReader(settings.resourceNames()))
-                .build();
+        this.reader = new ReplyReader(settings.resourceNames());
     }
 
     @Override
     public List<Allocation> read() throws IOException {
-        if (channel == null) {
+        if (client == null) {
             if (!host.exists(socket)) {
                 throw new IOException(socket + ": no such socket; is the kubelet's pod-resources folder mounted?");
             }
-            channel = UnixChannel.open(host.resolve(socket), MAX_REPLY_BYTES);
+            client = GrpcClient.ofUnixSocket(host.resolve(socket), MAX_REPLY_BYTES);
         }
         try {
-            return ClientCalls.blockingUnaryCall(
-                    channel.channel(),
-                    list,
-                    CallOptions.DEFAULT.withDeadlineAfter(DEADLINE),
-                    ListPodResourcesRequest.getDefaultInstance());
-        } catch (StatusRuntimeException failure) {
+            return client.call(LIST, DEADLINE, reader::parse);
+        } catch (IOException failure) {
             close();
             throw new IOException(socket + ": " + describe(failure), failure);
         }
@@ -55,20 +46,18 @@ final class KubeletClient implements MappingInput<List<Allocation>> {
 
     @Override
     public void close() {
-        if (channel != null) {
-            channel.close();
-            channel = null;
+        if (client != null) {
+            client.close();
+            client = null;
         }
     }
 
-    private static String describe(StatusRuntimeException failure) {
-        Throwable cause = failure;
-        while (cause.getCause() != null) {
-            cause = cause.getCause();
+    private static String describe(IOException failure) {
+        if (failure instanceof GrpcException status && status.getCause() == null) {
+            return status.code() == GrpcException.Code.DEADLINE_EXCEEDED
+                    ? "no answer within " + DEADLINE.toSeconds() + " s"
+                    : status.code() + ": " + status.getMessage();
         }
-        return switch (failure.getStatus().getCode()) {
-            case DEADLINE_EXCEEDED -> "no answer within " + DEADLINE.toSeconds() + " s";
-            default -> String.valueOf(cause.getMessage());
-        };
+        return String.valueOf(failure.getMessage());
     }
 }

@@ -9,10 +9,8 @@ import dev.gpuvitals.exporter.workload.wire.ContainerResources;
 import dev.gpuvitals.exporter.workload.wire.DynamicResource;
 import dev.gpuvitals.exporter.workload.wire.ListPodResourcesResponse;
 import dev.gpuvitals.exporter.workload.wire.PodResources;
-import io.grpc.MethodDescriptor;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -20,7 +18,7 @@ import java.util.List;
  * Takes the GPU allocations out of the kubelet's reply and skips the rest unread. As objects, a reply that lists other
  * plugins' devices by the hundred thousand would not fit in the heap.
  */
-final class ReplyReader implements MethodDescriptor.Marshaller<List<Allocation>> {
+final class ReplyReader {
     static final int MAX_ALLOCATIONS = 16_384;
 
     private final List<String> resourceNames;
@@ -29,18 +27,8 @@ final class ReplyReader implements MethodDescriptor.Marshaller<List<Allocation>>
         this.resourceNames = resourceNames;
     }
 
-    @Override
-    public InputStream stream(List<Allocation> value) {
-        throw new UnsupportedOperationException("a client never sends a reply");
-    }
-
-    @Override
-    public List<Allocation> parse(InputStream reply) {
-        try {
-            return new Pass(CodedInputStream.newInstance(reply)).reply();
-        } catch (IOException failure) {
-            throw new UncheckedIOException(failure);
-        }
+    List<Allocation> parse(InputStream reply) throws IOException {
+        return new Pass(CodedInputStream.newInstance(reply)).reply();
     }
 
     private boolean isGpu(String resource) {

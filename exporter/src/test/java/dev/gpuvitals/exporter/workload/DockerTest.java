@@ -155,10 +155,10 @@ class DockerTest {
 
     @Test
     void readsALargeReplyAndRefusesWhatIsPastALimit() throws IOException {
-        docker.replies.put(LIST, ok("[" + " ".repeat(HttpExchange.MAX_BODY_BYTES - 2) + "]"));
+        docker.replies.put(LIST, ok("[" + " ".repeat(HttpReplyReader.MAX_BODY_BYTES - 2) + "]"));
         assertThat(client.read().containers()).isEmpty();
 
-        docker.replies.put(LIST, ok("[" + " ".repeat(HttpExchange.MAX_BODY_BYTES) + "]"));
+        docker.replies.put(LIST, ok("[" + " ".repeat(HttpReplyReader.MAX_BODY_BYTES) + "]"));
         assertThatThrownBy(client::read).hasMessageEndingWith("larger than the limit of 10 MiB");
 
         docker.run(numbers(ContainerList.MAX_CONTAINERS + 1));

@@ -3,57 +3,25 @@ package dev.gpuvitals.exporter.workload;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.CodedOutputStream;
-import io.grpc.MethodDescriptor;
-import io.grpc.Server;
-import io.grpc.ServerServiceDefinition;
-import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
-import io.grpc.netty.shaded.io.netty.channel.ChannelOption;
-import io.grpc.netty.shaded.io.netty.channel.EventLoopGroup;
-import io.grpc.netty.shaded.io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.grpc.netty.shaded.io.netty.channel.nio.NioIoHandler;
-import io.grpc.netty.shaded.io.netty.channel.socket.nio.NioServerDomainSocketChannel;
-import io.grpc.stub.ServerCalls;
-import java.io.ByteArrayInputStream;
+import dev.gpuvitals.health.testing.GrpcJavaServer;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.net.UnixDomainSocketAddress;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.concurrent.TimeUnit;
+import java.util.Map;
 
 /**
  * A gRPC server on a unix socket that answers as the kubelet does. Its replies are built from the API's own field
  * numbers, with the fields that the agent skips, so a slip in the agent's copy of the protocol shows.
  */
 final class FakeKubelet implements AutoCloseable {
-    private final EventLoopGroup loop = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
-    private final Server server;
-    private final Path socket;
+    private final GrpcJavaServer server;
 
     FakeKubelet(Path socket, byte[]... pods) throws IOException {
-        this.socket = socket;
         byte[] reply = join(pods);
-        MethodDescriptor<byte[], byte[]> list = MethodDescriptor.newBuilder(new Raw(), new Raw())
-                .setType(MethodDescriptor.MethodType.UNARY)
-                .setFullMethodName("v1.PodResourcesLister/List")
-                .build();
-        Files.createDirectories(socket.getParent());
-        server = NettyServerBuilder.forAddress(UnixDomainSocketAddress.of(socket))
-                .channelType(NioServerDomainSocketChannel.class)
-                .withChildOption(ChannelOption.SO_KEEPALIVE, null)
-                .bossEventLoopGroup(loop)
-                .workerEventLoopGroup(loop)
-                .addService(ServerServiceDefinition.builder("v1.PodResourcesLister")
-                        .addMethod(list, ServerCalls.asyncUnaryCall((request, answer) -> {
-                            answer.onNext(reply);
-                            answer.onCompleted();
-                        }))
-                        .build())
-                .build()
-                .start();
+        server = new GrpcJavaServer(
+                socket, "v1.PodResourcesLister", Map.of("List", GrpcJavaServer.answering(request -> reply)));
     }
 
     /** A pod of namespace {@code ml} with one container, {@code main}, which has two pinned CPUs. */
@@ -82,11 +50,7 @@ final class FakeKubelet implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        server.shutdownNow();
-        if (!loop.shutdownGracefully(0, 5, TimeUnit.SECONDS).awaitUninterruptibly(10, TimeUnit.SECONDS)) {
-            throw new IOException("the server did not stop");
-        }
-        Files.deleteIfExists(socket);
+        server.close();
     }
 
     private static byte[] text(int number, String value) {
@@ -108,17 +72,5 @@ final class FakeKubelet implements AutoCloseable {
         ByteArrayOutputStream all = new ByteArrayOutputStream();
         Arrays.stream(parts).forEach(all::writeBytes);
         return all.toByteArray();
-    }
-
-    private static final class Raw implements MethodDescriptor.Marshaller<byte[]> {
-        @Override
-        public InputStream stream(byte[] value) {
-            return new ByteArrayInputStream(value);
-        }
-
-        @Override
-        public byte[] parse(InputStream stream) {
-            return new byte[0];
-        }
     }
 }

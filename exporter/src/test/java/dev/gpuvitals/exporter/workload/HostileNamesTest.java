@@ -6,7 +6,6 @@ import dev.gpuvitals.exporter.text.Labels;
 import dev.gpuvitals.health.kube.KubeConnection;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -63,8 +62,8 @@ class HostileNamesTest {
         try {
             assertThat(new ReplyReader(List.of()).parse(new ByteArrayInputStream(reply, 0, cut ? at : reply.length)))
                     .hasSizeLessThan(3);
-        } catch (UncheckedIOException refused) {
-            assertThat(refused.getCause()).message().isNotBlank();
+        } catch (IOException refused) {
+            assertThat(refused).message().isNotBlank();
         }
     }
 

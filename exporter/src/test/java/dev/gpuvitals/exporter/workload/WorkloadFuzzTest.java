@@ -8,8 +8,6 @@ import dev.gpuvitals.health.testing.FuzzSuite;
 import dev.gpuvitals.health.testing.FuzzTarget;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -53,19 +51,16 @@ class WorkloadFuzzTest extends FuzzSuite {
         Scene scene = new Scene(root, "virtual", "dra");
         try {
             scene.allocations.addAll(new ReplyReader(List.of()).parse(new ByteArrayInputStream(reply)));
-        } catch (UncheckedIOException refused) {
+        } catch (IOException refused) {
             return;
         }
         assertDistinct(scene.map());
     }
 
     private static void receive(Path root, byte[] bytes) {
-        try (HttpExchange exchange = new HttpExchange()) {
-            exchange.request(FakeDocker.LIST);
-            int half = bytes.length / 2;
-            exchange.receive(ByteBuffer.wrap(bytes, 0, half));
-            exchange.receive(ByteBuffer.wrap(bytes, half, bytes.length - half));
-            mapContainers(root, exchange.end().body());
+        try {
+            mapContainers(
+                    root, HttpReplyReader.read(new ByteArrayInputStream(bytes)).body());
         } catch (IOException refused) {
             assertThat(refused).hasMessageStartingWith("the reply is ");
         }

@@ -1,4 +1,4 @@
-/** gRPC over the host's unix sockets. */
+/** The released adapter from grpc-java to the client in {@code internal}. */
 @NullMarked
 package dev.gpuvitals.health.rpc;
 

@@ -8,10 +8,14 @@ import dev.gpuvitals.health.model.Action;
 import dev.gpuvitals.health.model.Finding;
 import dev.gpuvitals.health.model.Reason;
 import dev.gpuvitals.health.model.Severity;
+import dev.gpuvitals.health.rpc.internal.GrpcClient;
+import dev.gpuvitals.health.rpc.internal.GrpcRequest;
+import dev.gpuvitals.health.runtime.wire.StatusResponse;
 import dev.gpuvitals.health.service.internal.Journalctl;
 import dev.gpuvitals.health.simulated.SimulatedProcesses;
 import dev.gpuvitals.health.testing.ChildProcess;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -150,6 +154,42 @@ class RealContainerdTest {
             try (CriProbe probe = new GrpcCriProbe()) {
                 assertThat(probe.ask(socket)).isInstanceOf(CriProbe.Answer.class);
             }
+        }
+    }
+
+    /** grpc-go opens its windows as it measures the connection, and pings to do so. */
+    @Test
+    void megabytesCrossBothWays() throws IOException {
+        String name = "n".repeat(1_500_000);
+        containerd.configure(
+                "version = 2\n[plugins.\"io.containerd.grpc.v1.cri\"]\nsandbox_image = \"" + name + "\"\n");
+        start();
+        // Verbose, and a field that containerd does not know.
+        byte[] request = ByteBuffer.allocate(6 + (1 << 20))
+                .put(new byte[] {8, 1, 122, -128, -128, 64})
+                .array();
+
+        try (GrpcClient client = GrpcClient.ofUnixSocket(containerd.socket(), 4 << 20)) {
+            for (int i = 0; i < 3; i++) {
+                StatusResponse status = client.call(
+                        GrpcRequest.of("runtime.v1.RuntimeService/Status", request),
+                        ChildProcess.PATIENCE,
+                        StatusResponse::parseFrom);
+                assertThat(status.getInfoOrThrow("config")).contains(name);
+            }
+        }
+    }
+
+    @Test
+    void aRestartBetweenProbesIsNoSilence() throws IOException {
+        try (CriProbe probe = new GrpcCriProbe()) {
+            start();
+            assertThat(probe.ask(containerd.socket())).isInstanceOf(CriProbe.Answer.class);
+            containerd.kill();
+            start();
+            assertThat(probe.ask(containerd.socket())).isInstanceOf(CriProbe.Answer.class);
+            containerd.kill();
+            assertThat(probe.ask(containerd.socket())).isEqualTo(new CriProbe.Silence(CriProbe.Cause.REFUSED));
         }
     }
 
