@@ -33,13 +33,26 @@ public record HostProcess(int pid, String comm, List<String> argv, Duration star
     /** Empty if it has ended, zombies included. */
     public static Optional<HostProcess> read(HostRoot host, int pid) throws IOException {
         Matcher stat = STAT.matcher(file(host, pid, "stat"));
-        if (!stat.matches() || stat.group(2).equals("Z") || stat.group(2).equals("X")) {
+        if (!isAlive(stat)) {
             return Optional.empty();
         }
         String line = file(host, pid, "cmdline");
         List<String> argv = line.isEmpty() ? List.of() : List.of(line.split("\0", 0));
-        Duration started = Duration.ofMillis(Long.parseLong(stat.group(3)) * MILLIS_A_TICK);
-        return Optional.of(new HostProcess(pid, stat.group(1), argv, started));
+        return Optional.of(new HostProcess(pid, stat.group(1), argv, started(stat)));
+    }
+
+    /** Whether this very process still runs. It reads less than {@link #read}. */
+    public boolean isRunning(HostRoot host) throws IOException {
+        Matcher stat = STAT.matcher(file(host, pid, "stat"));
+        return isAlive(stat) && stat.group(1).equals(comm) && started(stat).equals(startedAfterBoot);
+    }
+
+    private static boolean isAlive(Matcher stat) {
+        return stat.matches() && !stat.group(2).equals("Z") && !stat.group(2).equals("X");
+    }
+
+    private static Duration started(Matcher stat) {
+        return Duration.ofMillis(Long.parseLong(stat.group(3)) * MILLIS_A_TICK);
     }
 
     /** Whether it has one of these names. The kernel cuts names to 15 characters, and so does this. */

@@ -6,7 +6,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
-import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.SeekableByteChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
@@ -14,16 +15,20 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.OpenOption;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -54,7 +59,11 @@ public final class HostRoot {
     /** Most values are a word, and a page of garbage for each would cost more than the read. */
     private static final int SHORT_VALUE_BYTES = 256;
 
+    private static final int FIRST_READ_BYTES = 1024;
+    private static final int MAX_READ_BYTES = 16 << 10;
     private static final int MAX_LINE_BYTES = 16 << 10;
+
+    private static final Set<OpenOption> TO_READ = Set.of(StandardOpenOption.READ, NOFOLLOW_LINKS);
 
     private final Path root;
     private final Witness witness;
@@ -62,6 +71,7 @@ public final class HostRoot {
     // The last scans, which make the next ones cheap. The process table is guarded by this.
     private @Nullable ProcessTable processes;
     private final PciScanner pci = new PciScanner();
+    private final KnownFolders folders = new KnownFolders(this);
 
     private final Map<Class<?>, Object> memories = new ConcurrentHashMap<>();
 
@@ -108,11 +118,11 @@ public final class HostRoot {
     }
 
     public Optional<BasicFileAttributes> attributes(String path) throws IOException {
-        return attributesAt(resolve(path), path);
+        return Optional.ofNullable(find(path)).map(Found::attributes);
     }
 
     public boolean exists(String path) throws IOException {
-        return attributes(path).isPresent();
+        return find(path) != null;
     }
 
     public Optional<Instant> modified(String path) throws IOException {
@@ -156,7 +166,9 @@ public final class HostRoot {
                     byte[] chunk = new byte[8192];
                     byte[] line = new byte[MAX_LINE_BYTES];
                     int length = 0;
-                    for (int count = in.read(chunk); count >= 0; count = in.read(chunk)) {
+                    for (int count = in.read(ByteBuffer.wrap(chunk));
+                            count >= 0;
+                            count = in.read(ByteBuffer.wrap(chunk))) {
                         for (int i = 0; i < count; i++) {
                             if (chunk[i] == '\n') {
                                 action.accept(new String(line, 0, length, UTF_8));
@@ -183,7 +195,7 @@ public final class HostRoot {
     public List<String> list(String path, Predicate<String> wanted) throws IOException {
         List<String> names = new ArrayList<>();
         long[] chars = {0};
-        Path folder = forEachName(path, name -> {
+        forEachName(path, name -> {
             if (wanted.test(name)) {
                 chars[0] += name.length();
                 if (names.size() == MAX_NAMES || chars[0] > MAX_NAME_CHARS) {
@@ -194,7 +206,9 @@ public final class HostRoot {
             }
         });
         Collections.sort(names);
-        witness.listed(folder, names);
+        if (!witness.equals(Witness.NONE)) {
+            witness.listed(resolve(path), names);
+        }
         return names;
     }
 
@@ -233,8 +247,16 @@ public final class HostRoot {
 
     /** The text of a symlink; empty if the path is no symlink. */
     public Optional<String> linkTarget(String path) throws IOException {
-        int cut = path.lastIndexOf('/') + 1;
-        Path link = child(resolve(path.substring(0, cut)), path.substring(cut), path);
+        Path link;
+        try {
+            link = shortcut(path);
+        } catch (NoSuchFileException absent) {
+            return Optional.empty();
+        }
+        if (link == null) {
+            int cut = path.lastIndexOf('/') + 1;
+            link = child(resolve(path.substring(0, cut)), path.substring(cut), path);
+        }
         witness.passed(link);
         return Files.isSymbolicLink(link)
                 ? Optional.of(Files.readSymbolicLink(link).toString())
@@ -259,53 +281,94 @@ public final class HostRoot {
         return pci.scan(this);
     }
 
-    /** Visits the names in a folder in no order, and gives the folder's place. */
-    Path forEachName(String path, NameVisitor visitor) throws IOException {
-        Path folder = resolve(path);
-        if (attributesAt(folder, path).filter(BasicFileAttributes::isDirectory).isEmpty()) {
-            return folder;
+    /** Visits the names in a folder in no order. */
+    void forEachName(String path, NameVisitor visitor) throws IOException {
+        Found found = find(path);
+        if (found == null || !found.attributes().isDirectory()) {
+            return;
         }
-        try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder)) {
+        try (DirectoryStream<Path> entries = Files.newDirectoryStream(found.place())) {
             for (Path entry : entries) {
                 visitor.visit(entry.getFileName().toString());
             }
         } catch (DirectoryIteratorException broken) {
             throw requireNonNull(broken.getCause());
         } catch (NoSuchFileException goneMeanwhile) {
-            return folder;
+            // It has no names, then.
         } catch (AccessDeniedException denied) {
             throw denied(path);
         }
-        return folder;
     }
 
     private Optional<byte[]> read(String path, int count, boolean fromEnd) throws IOException {
         return open(path, (file, size, in) -> {
-            if (fromEnd) {
-                in.skipNBytes(Math.max(0, size - count));
+            long start = fromEnd ? Math.max(0, size - count) : 0;
+            if (start > 0) {
+                in.position(start);
             }
-            byte[] content = in.readNBytes(count);
+            byte[] content = readUpTo(count, size - start, in);
             witness.read(path, file, content);
             return content;
         });
     }
 
+    /** The size is a hint: that of a file of the kernel's is zero or a page, whatever it holds. */
+    private static byte[] readUpTo(int count, long size, SeekableByteChannel in) throws IOException {
+        ByteBuffer content = ByteBuffer.allocate((int) Math.min(count, Math.max(size + 1, FIRST_READ_BYTES)));
+        while (content.position() < count) {
+            if (!content.hasRemaining()) {
+                content = ByteBuffer.allocate((int) Math.min(count, 2L * content.capacity()))
+                        .put(content.flip());
+            }
+            // Java reads through a native buffer as large as the read, which the thread then keeps.
+            int read = in.read(content.slice(content.position(), Math.min(content.remaining(), MAX_READ_BYTES)));
+            if (read < 0) {
+                break;
+            }
+            content.position(content.position() + read);
+        }
+        return Arrays.copyOf(content.array(), content.position());
+    }
+
     private <T> Optional<T> open(String path, ContentReader<T> reader) throws IOException {
-        Path file = resolve(path);
-        Optional<BasicFileAttributes> found = attributesAt(file, path);
-        if (found.isEmpty()) {
+        Found found = find(path);
+        if (found == null) {
             return Optional.empty();
         }
-        if (!found.get().isRegularFile()) {
+        if (!found.attributes().isRegularFile()) {
             throw new FileSystemException(path, null, "not a regular file");
         }
-        try (InputStream in = Files.newInputStream(file, NOFOLLOW_LINKS)) {
-            return Optional.of(reader.read(file, found.get().size(), in));
+        try (SeekableByteChannel in = Files.newByteChannel(found.place(), TO_READ)) {
+            return Optional.of(reader.read(found.place(), found.attributes().size(), in));
         } catch (NoSuchFileException goneMeanwhile) {
             return Optional.empty();
         } catch (AccessDeniedException denied) {
             throw denied(path);
         }
+    }
+
+    /** What a path leads to; null if it is absent. */
+    private @Nullable Found find(String path) throws IOException {
+        try {
+            Path place = shortcut(path);
+            if (place != null) {
+                BasicFileAttributes own = Files.readAttributes(place, BasicFileAttributes.class, NOFOLLOW_LINKS);
+                if (!own.isSymbolicLink()) {
+                    return new Found(place, own);
+                }
+            }
+        } catch (NoSuchFileException absent) {
+            return null;
+        } catch (FileSystemException failure) {
+            // The walk meets it again, and names it by the host's path.
+        }
+        Path file = resolve(path);
+        return attributesAt(file, path).map(found -> new Found(file, found)).orElse(null);
+    }
+
+    /** A witness must hear of every step. And {@code ..} may lead back out of a folder that is absent. */
+    private @Nullable Path shortcut(String path) throws NoSuchFileException {
+        return witness.equals(Witness.NONE) && !path.contains("..") ? folders.place(path) : null;
     }
 
     private Optional<BasicFileAttributes> attributesAt(Path file, String path) throws IOException {
@@ -342,6 +405,8 @@ public final class HostRoot {
     }
 
     private interface ContentReader<T> {
-        T read(Path file, long size, InputStream in) throws IOException;
+        T read(Path file, long size, SeekableByteChannel in) throws IOException;
     }
+
+    private record Found(Path place, BasicFileAttributes attributes) {}
 }

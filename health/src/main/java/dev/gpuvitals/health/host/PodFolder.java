@@ -10,7 +10,7 @@ import java.util.function.Predicate;
  * node where nothing can run.
  */
 public record PodFolder(String namespace, String name, String uid) {
-    private static final String LOGS = "/var/log/pods";
+    public static final String LOGS = "/var/log/pods";
 
     public static List<PodFolder> list(HostRoot host) throws IOException {
         return list(host, pod -> true);

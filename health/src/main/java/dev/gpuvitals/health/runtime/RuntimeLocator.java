@@ -52,7 +52,7 @@ final class RuntimeLocator {
         Optional<HostProcess> daemon = known.get().daemon();
         return daemon.isEmpty()
                 ? age.compareTo(SEARCH_WHILE_GONE) >= 0
-                : !HostProcess.read(host, daemon.get().pid()).equals(daemon);
+                : !daemon.get().isRunning(host);
     }
 
     private Optional<ContainerRuntime> search(Observation node) throws IOException {
