@@ -27,7 +27,6 @@ import dev.gpuvitals.exporter.sample.SamplingPlan;
 import dev.gpuvitals.exporter.state.AgentState;
 import dev.gpuvitals.exporter.state.internal.RepairStatus;
 import dev.gpuvitals.exporter.state.internal.RulesStatus;
-import dev.gpuvitals.exporter.telemetry.HealthView;
 import dev.gpuvitals.exporter.telemetry.Readings;
 import dev.gpuvitals.exporter.telemetry.SourceView;
 import dev.gpuvitals.exporter.telemetry.ValueTable;
@@ -50,10 +49,10 @@ import dev.gpuvitals.health.rule.internal.RuleSet;
 import dev.gpuvitals.health.slurm.internal.SlurmChannel;
 import dev.gpuvitals.health.thread.internal.Loop;
 import dev.gpuvitals.health.thread.internal.Runner;
+import dev.gpuvitals.health.thread.internal.Ticker;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -74,6 +73,7 @@ final class Agent {
     private final Logging log;
     private final Shutdown shutdown;
     private final Runner runner;
+    private final Ticker ticker;
     private final String node;
     private final CounterSupply counterSupply;
     private final RuleSupply rules;
@@ -107,6 +107,7 @@ final class Agent {
         this.log = log;
         this.shutdown = shutdown;
         this.runner = runner;
+        ticker = runner.ticker("timer");
         this.rules = shutdown.closing(rules);
         rules.announce();
         SeriesOptions series = options.series();
@@ -180,6 +181,8 @@ final class Agent {
         Systemd systemd = Systemd.ofThisProcess();
         systemd.ready();
         LoopWatch loops = new LoopWatch(runner, systemd::stillWorking, this::giveUp);
+        // It stops first, so that no part is watched while it closes.
+        shutdown.closing(ticker);
         everySecond("loop-watch", loops);
         everySecond(
                 "liveness", new Liveness(monitor::lookForStall, outputs::republish, loops::stillWorking, this::giveUp));
@@ -213,7 +216,7 @@ final class Agent {
     }
 
     private void everySecond(String name, Runnable work) {
-        shutdown.closing(runner.every(Duration.ofSeconds(1), name, work));
+        ticker.add(name, work);
     }
 
     private HealthMonitor monitor() {
@@ -233,7 +236,7 @@ final class Agent {
     }
 
     private Telemetry telemetry() {
-        return HealthView.of(pipeline.gpus().read());
+        return pipeline.gpus().telemetry();
     }
 
     private Exposition exposition() {
@@ -281,8 +284,8 @@ final class Agent {
         handover.awaitFirstLook();
         shutdown.closing(machine.source()).start(planner.planFor(counters), pipeline.intake());
         counterSupply.watch(runner, this::reload);
-        everySecond("handover", () -> {
-            handover.tick();
+        everySecond("handover-watch", () -> {
+            handover.watchFiles();
             machine.tick();
         });
         return lease;

@@ -6,8 +6,10 @@ import dev.gpuvitals.health.host.HostRoot;
 import dev.gpuvitals.health.operator.DriverHandover;
 import dev.gpuvitals.health.thread.internal.Loop;
 import dev.gpuvitals.health.thread.internal.Runner;
+import dev.gpuvitals.health.thread.internal.Task;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -21,17 +23,23 @@ final class HandoverWatch implements AutoCloseable {
     private final ClusterFacts cluster;
     private final DriverLease lease;
     private final Loop files;
+    private final Loop standIn;
+    private final AtomicInteger secondsWithoutTick = new AtomicInteger();
     private volatile boolean looked;
 
     HandoverWatch(DriverHandover handover, HostRoot host, ClusterFacts cluster, DriverLease lease, Runner runner) {
         this.handover = handover;
         this.cluster = cluster;
         this.lease = lease;
+        standIn = runner.loop("handover", () -> {
+            tick();
+            return Task.UNTIL_WOKEN;
+        });
         files = runner.every(Duration.ofSeconds(1), "operator-files", () -> {
-            if (handover.reasonToLetGo(host, cluster).isPresent()) {
-                tick();
-            }
+            handover.look(host);
+            tick();
             looked = true;
+            secondsWithoutTick.set(0);
         });
     }
 
@@ -54,7 +62,15 @@ final class HandoverWatch implements AutoCloseable {
                 || cluster.silences().isPresent();
     }
 
-    /** Call it every second. It reads no host file. */
+    /** Call it every second. It never waits, and has another thread tick while that of the files does not. */
+    void watchFiles() {
+        // The two threads drift, so one second may well pass with no tick.
+        if (secondsWithoutTick.incrementAndGet() > 2) {
+            standIn.wake();
+        }
+    }
+
+    /** It reads no host file. */
     synchronized void tick() {
         lease.update(handover.knownReason(cluster));
     }
@@ -62,5 +78,6 @@ final class HandoverWatch implements AutoCloseable {
     @Override
     public void close() {
         files.close();
+        standIn.close();
     }
 }

@@ -1,6 +1,7 @@
 package dev.gpuvitals.exporter.telemetry;
 
 import dev.gpuvitals.exporter.sample.SamplingPlan;
+import dev.gpuvitals.health.check.Telemetry;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
@@ -9,6 +10,7 @@ public final class GpuState {
     private final Supplier<SourceView> view;
     private final LatestValues values;
     private final LongSupplier nanoClock;
+    private final ValueTable forHealth = new ValueTable();
     private volatile Freshness freshness;
 
     public GpuState(Supplier<SourceView> view, LatestValues values, SamplingPlan plan, LongSupplier nanoClock) {
@@ -20,6 +22,11 @@ public final class GpuState {
 
     public void replan(SamplingPlan plan) {
         freshness = new Freshness(plan);
+    }
+
+    /** The readings in the terms of the health checks. */
+    public synchronized Telemetry telemetry() {
+        return HealthView.of(read(forHealth));
     }
 
     public Readings read() {

@@ -17,7 +17,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 
 /** Puts readings in the terms of the health checks, which know nothing of sources and field ids. */
 public final class HealthView {
@@ -26,6 +26,17 @@ public final class HealthView {
 
     /** In the order of {@link Reading#IMEX_DOMAIN}. DCGM's other words say that no daemon answered. */
     private static final List<String> IMEX_DOMAIN_STATES = List.of("UP", "DEGRADED", "DOWN");
+
+    private static final List<Map.Entry<Reading, int[]>> FIELDS = Stream.concat(
+                    HealthFields.READINGS.entrySet().stream()
+                            .map(one -> Map.entry(one.getKey(), new int[] {one.getValue()})),
+                    HealthFields.SUMS.entrySet().stream()
+                            .map(sum -> Map.entry(
+                                    sum.getKey(),
+                                    sum.getValue().stream()
+                                            .mapToInt(field -> field)
+                                            .toArray())))
+            .toList();
 
     private HealthView() {}
 
@@ -61,17 +72,23 @@ public final class HealthView {
     }
 
     private static Telemetry.Gpu describe(Entity.Gpu gpu, PciAddress pci, Readings readings) {
+        int entity = readings.view().inventory().entities().indexOf(gpu);
         Map<Reading, Long> values = new EnumMap<>(Reading.class);
-        HealthFields.READINGS.forEach(
-                (reading, field) -> readings.value(gpu, field).ifPresent(value -> values.put(reading, (long) value)));
-        HealthFields.SUMS.forEach((reading, fields) -> fields.forEach(field ->
-                readings.value(gpu, field).ifPresent(value -> values.merge(reading, (long) value, Long::sum))));
-        putTexts(gpu, readings.view(), values);
-        Presence answering = readings.isUp(gpu) ? Presence.UP : Presence.SILENT;
-        List<Telemetry.Watch> watches = readings.view().watches().orElse(List.of()).stream()
-                .filter(watch -> watch.gpu() == gpu.id() && answering == Presence.UP)
-                .map(watch -> new Telemetry.Watch(watch.system(), watch.failed(), watch.code(), watch.message()))
-                .toList();
+        Set<Reading> silent = EnumSet.noneOf(Reading.class);
+        for (Map.Entry<Reading, int[]> fields : FIELDS) {
+            read(fields.getKey(), fields.getValue(), entity, readings, values, silent);
+        }
+        putTexts(entity, readings.view(), values);
+        Presence answering = readings.isUp(entity) ? Presence.UP : Presence.SILENT;
+        if (readings.view().watches().isEmpty()) {
+            silent.add(Reading.HEALTH_WATCHES);
+        }
+        List<Telemetry.Watch> watches = new ArrayList<>();
+        for (SourceEvent.Watch watch : readings.view().watches().orElse(List.of())) {
+            if (watch.gpu() == gpu.id() && answering == Presence.UP) {
+                watches.add(new Telemetry.Watch(watch.system(), watch.failed(), watch.code(), watch.message()));
+            }
+        }
         Presence presence = readings.view().lost().contains(gpu) ? Presence.LOST : answering;
         return new Telemetry.Gpu(
                 gpu.id(),
@@ -80,15 +97,14 @@ public final class HealthView {
                 gpu.model(),
                 presence,
                 values,
-                watches,
-                silent(gpu, values, readings),
+                List.copyOf(watches),
+                silent,
                 readings.view().identity(gpu, FieldIds.SERIAL),
                 readings.view().identity(gpu, FieldIds.VBIOS_VERSION),
                 readings.view().identity(gpu, FieldIds.DRIVER_VERSION));
     }
 
-    private static void putTexts(Entity.Gpu gpu, SourceView view, Map<Reading, Long> values) {
-        int entity = view.inventory().entities().indexOf(gpu);
+    private static void putTexts(int entity, SourceView view, Map<Reading, Long> values) {
         String cluster = view.texts().getOrDefault(new SourceView.TextKey(entity, FieldIds.FABRIC_CLUSTER_UUID), "");
         if (!cluster.isEmpty()) {
             boolean zero = cluster.chars().allMatch(digit -> digit == '0' || digit == '-');
@@ -101,20 +117,27 @@ public final class HealthView {
         }
     }
 
-    private static Set<Reading> silent(Entity.Gpu gpu, Map<Reading, Long> fresh, Readings readings) {
-        int entity = readings.view().inventory().entities().indexOf(gpu);
-        Set<Reading> silent = EnumSet.noneOf(Reading.class);
-        BiConsumer<Reading, Integer> look = (reading, field) -> {
-            if (!fresh.containsKey(reading)
-                    && (entity < 0 || readings.lastKind(entity, field) != SampleBatch.UNSUPPORTED)) {
-                silent.add(reading);
+    /** Adds up the fresh values of a reading's fields. With none it is silent, unless the source lacks the first. */
+    private static void read(
+            Reading reading,
+            int[] fields,
+            int entity,
+            Readings readings,
+            Map<Reading, Long> values,
+            Set<Reading> silent) {
+        long sum = 0;
+        boolean fresh = false;
+        for (int field : fields) {
+            int cell = entity < 0 ? Readings.NONE : readings.cell(entity, field);
+            if (cell != Readings.NONE) {
+                sum += (long) readings.number(cell);
+                fresh = true;
             }
-        };
-        HealthFields.READINGS.forEach(look);
-        HealthFields.SUMS.forEach((reading, fields) -> look.accept(reading, fields.get(0)));
-        if (readings.view().watches().isEmpty()) {
-            silent.add(Reading.HEALTH_WATCHES);
         }
-        return silent;
+        if (fresh) {
+            values.put(reading, sum);
+        } else if (entity < 0 || readings.lastKind(entity, fields[0]) != SampleBatch.UNSUPPORTED) {
+            silent.add(reading);
+        }
     }
 }

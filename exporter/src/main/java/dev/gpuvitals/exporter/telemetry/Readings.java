@@ -73,8 +73,12 @@ public final class Readings {
 
     /** Whether fresh samples arrive from a GPU. */
     public boolean isUp(Entity.Gpu gpu) {
-        return value(gpu, HealthFields.TEMPERATURE).isPresent()
-                || value(gpu, HealthFields.MEMORY_USED).isPresent();
+        return isUp(view.inventory().entities().indexOf(gpu));
+    }
+
+    boolean isUp(int entity) {
+        return entity >= 0
+                && (cell(entity, HealthFields.TEMPERATURE) != NONE || cell(entity, HealthFields.MEMORY_USED) != NONE);
     }
 
     /** Whether fresh samples arrive from any GPU. */

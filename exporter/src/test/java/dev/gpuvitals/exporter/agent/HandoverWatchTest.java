@@ -42,8 +42,10 @@ class HandoverWatchTest implements ClusterFacts, Witness {
             lease.pause(Duration.ofMinutes(1));
             labels.clear();
             nanos += Duration.ofMinutes(1).toNanos();
-            watch.tick();
-            assertThat(driver.held).isTrue();
+            while (!driver.held) {
+                watch.watchFiles();
+                Thread.sleep(1);
+            }
         }
     }
 

@@ -13,11 +13,15 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Future;
-import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
@@ -42,6 +46,12 @@ final class CheckRunner implements AutoCloseable {
     private final boolean once;
     private final Runnable wake;
     private final ThreadPoolExecutor lanes;
+
+    /** The runs that no lane has taken yet. */
+    private final Queue<Runnable> waiting = new ConcurrentLinkedQueue<>();
+
+    private final AtomicInteger busyLanes = new AtomicInteger();
+    private int slow;
     private volatile List<Slot> slots = List.of();
 
     /**
@@ -50,17 +60,12 @@ final class CheckRunner implements AutoCloseable {
      * @param once whether each check runs only once
      * @param wake called when there are answers to {@link #collect}
      */
-    @SuppressWarnings("ErroneousThreadPoolConstructorChecker") // collect() raises the core size, up to the maximum.
     CheckRunner(Runner threads, boolean once, Runnable wake) {
         this.once = once;
         this.wake = wake;
+        // This queue picks the thread that worked last, so those that a slow check brought stay idle and end.
         lanes = new ThreadPoolExecutor(
-                1,
-                Integer.MAX_VALUE,
-                1,
-                TimeUnit.MINUTES,
-                new LinkedBlockingQueue<>(),
-                threads.threads("health-check"));
+                0, Integer.MAX_VALUE, 20, TimeUnit.SECONDS, new SynchronousQueue<>(), threads.threads("health-check"));
     }
 
     /** Replaces the checks. A new one is due at once, and the run of one that is dropped is interrupted. */
@@ -84,16 +89,19 @@ final class CheckRunner implements AutoCloseable {
                 slot.deadline = slot.check.deadline(shared);
                 slot.launched = true;
                 slot.seenRunning = Long.MAX_VALUE;
-                slot.run = lanes.submit(() -> run(slot, shared));
+                FutureTask<?> run = new FutureTask<>(() -> run(slot, shared), slot);
+                slot.run = run;
+                waiting.add(run);
             }
         }
+        staff(1 + slow);
     }
 
     /** Hands over each new answer. A check that is past its deadline answers Unknown, once. */
     void collect(long micros, BiConsumer<Check, Outcome> answers) {
-        int slow = 0;
+        slow = 0;
         for (Slot slot : slots) {
-            Outcome answer = slot.answer.getAndSet(null);
+            Outcome answer = slot.launched ? slot.answer.getAndSet(null) : null;
             if (answer != null) {
                 slot.launched = false;
                 slot.overdue = false;
@@ -109,10 +117,7 @@ final class CheckRunner implements AutoCloseable {
                 }
             }
         }
-        int wanted = lanes.getQueue().isEmpty() ? 1 + slow : 1 + 2 * slow;
-        if (wanted != lanes.getCorePoolSize()) {
-            lanes.setCorePoolSize(wanted);
-        }
+        staff(1 + 2 * slow);
     }
 
     /** Takes time in which the agent did not run off the deadlines of the checks that are running. */
@@ -144,6 +149,7 @@ final class CheckRunner implements AutoCloseable {
     public void close() {
         boolean scripts = slots.stream()
                 .anyMatch(slot -> slot.running && !slot.spec.trigger().canHurry());
+        waiting.clear();
         lanes.shutdownNow();
         slots.forEach(CheckRunner::release);
         try {
@@ -172,6 +178,32 @@ final class CheckRunner implements AutoCloseable {
         }
     }
 
+    private void staff(int wanted) {
+        for (int more = Math.min(waiting.size(), wanted - busyLanes.get()); more > 0; more--) {
+            busyLanes.incrementAndGet();
+            try {
+                lanes.execute(this::runWaiting);
+            } catch (RuntimeException | OutOfMemoryError noThread) {
+                busyLanes.decrementAndGet();
+                throw noThread;
+            }
+        }
+    }
+
+    /** A run that is launched just as this ends gets its lane from the {@link #collect} that the wake brings. */
+    private void runWaiting() {
+        try {
+            for (Runnable run = waiting.poll(); run != null; run = waiting.poll()) {
+                run.run();
+                // An interrupt was meant for that check alone.
+                var unused = Thread.interrupted();
+            }
+        } finally {
+            busyLanes.decrementAndGet();
+            wake.run();
+        }
+    }
+
     private void run(Slot slot, Observation node) {
         slot.running = true;
         Outcome outcome = new Outcome.Unknown("it failed inside gpu-vitals; the log has the error");
@@ -189,9 +221,6 @@ final class CheckRunner implements AutoCloseable {
         } finally {
             slot.running = false;
             slot.answer.set(outcome);
-            if (lanes.getQueue().isEmpty()) {
-                wake.run();
-            }
         }
     }
 

@@ -116,7 +116,12 @@ final class CheckSet {
 
     /** Whether some log's check has yet to answer. */
     boolean awaitsLogs() {
-        return logged.values().stream().anyMatch(state -> !state.hasAnswered());
+        for (CheckState state : logged.values()) {
+            if (!state.hasAnswered()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Whether anything may still wait for a log's backlog. */

@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +34,6 @@ final class HitWorkloads {
     private final Function<PciAddress, List<String>> users;
     private final BiPredicate<Subject, PciAddress> serves;
     private final Map<PciAddress, Map<String, Instant>> lastSeen = new TreeMap<>();
-    private Instant lookedAt = Instant.EPOCH;
 
     /** {@code serves} tells whether a GPU depends on a NIC or a bridge. */
     HitWorkloads(Function<PciAddress, List<String>> users, BiPredicate<Subject, PciAddress> serves) {
@@ -43,17 +41,14 @@ final class HitWorkloads {
         this.serves = serves;
     }
 
-    /** Notes who uses each GPU, if that is due. */
-    void look(Supplier<Telemetry> telemetry, Instant now) {
-        if (Duration.between(lookedAt, now).abs().compareTo(LOOK) >= 0) {
-            lookedAt = now;
-            meet(telemetry.get());
-            Instant oldest = now.minus(KEPT);
-            lastSeen.forEach((gpu, names) -> {
-                users.apply(gpu).forEach(name -> names.put(name, now));
-                names.values().removeIf(at -> at.isBefore(oldest) || at.isAfter(now));
-            });
-        }
+    /** Notes who uses each GPU. Call it every five seconds. */
+    void look(Telemetry telemetry, Instant now) {
+        meet(telemetry);
+        Instant oldest = now.minus(KEPT);
+        lastSeen.forEach((gpu, names) -> {
+            users.apply(gpu).forEach(name -> names.put(name, now));
+            names.values().removeIf(at -> at.isBefore(oldest) || at.isAfter(now));
+        });
     }
 
     /** Learns of the GPUs. One that is lost later stays known. */

@@ -14,6 +14,7 @@ import dev.gpuvitals.health.ledger.internal.GpuIdentity;
 import dev.gpuvitals.health.ledger.internal.GpuLedger;
 import dev.gpuvitals.health.ledger.internal.GpuRecord;
 import dev.gpuvitals.health.ledger.internal.LedgerKeeper;
+import dev.gpuvitals.health.ledger.internal.MemoryCount;
 import dev.gpuvitals.health.ledger.internal.RepeatRule;
 import dev.gpuvitals.health.lifecycle.internal.Resolutions;
 import dev.gpuvitals.health.log.internal.LogEvent;
@@ -27,12 +28,14 @@ import dev.gpuvitals.health.model.Subject;
 import dev.gpuvitals.health.thread.internal.Runner;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -42,6 +45,9 @@ import java.util.stream.Stream;
 final class LedgerFeed {
     /** How often names and counts are taken, and the time is looked at, while no finding changes. */
     private static final Duration PERIOD = Duration.ofSeconds(5);
+
+    /** How often they are taken although they are the same, for the time at which each GPU last answered. */
+    private static final Duration FULL_LOOK = Duration.ofMinutes(5);
 
     private final Setup setup;
     private final Resolutions resolutions;
@@ -54,6 +60,8 @@ final class LedgerFeed {
 
     private int savedBoots;
     private long nextLook = Long.MIN_VALUE;
+    private long nextFullLook = Long.MIN_VALUE;
+    private List<Object> lastInputs = List.of();
     private List<Finding> offenders = List.of();
     private volatile GpuLedger ledger;
 
@@ -113,18 +121,26 @@ final class LedgerFeed {
         }
     }
 
-    /** Takes names and counts if that is due, and tells whether the report may have changed. */
-    boolean look(Moment moment, Supplier<Telemetry> source, Supplier<List<GpuIdentity>> logged) {
-        if (moment.micros() < nextLook) {
-            return false;
-        }
-        nextLook = moment.plus(PERIOD).micros();
-        Telemetry telemetry = source.get();
+    /** Whether it is time for {@link #look}. That comes with the checks of the readings, which need the telemetry too. */
+    boolean isDue(Moment moment) {
+        return moment.micros() >= nextLook;
+    }
+
+    /** Takes names and counts, and tells whether the report may have changed. */
+    boolean look(Moment moment, Telemetry telemetry, List<GpuIdentity> logged) {
+        long period = TimeUnit.MICROSECONDS.convert(PERIOD);
+        nextLook = (Math.floorDiv(moment.micros(), period) + 1) * period;
         if (needsListing(telemetry)) {
             listing.refresh(moment);
         }
+        List<Object> inputs = inputs(telemetry, logged);
+        if (inputs.equals(lastInputs) && offenders.isEmpty() && moment.micros() < nextFullLook) {
+            return false;
+        }
+        lastInputs = inputs;
+        nextFullLook = moment.plus(FULL_LOOK).micros();
         List<GpuIdentity> before = identities();
-        identify(telemetry, logged.get());
+        identify(telemetry, logged);
         noteAnswers(telemetry);
         return !identities().equals(before) || !ledger.offenders(now).equals(offenders);
     }
@@ -138,7 +154,7 @@ final class LedgerFeed {
             listing.await(setup.boot().start());
         }
         keeper.identify(telemetry, needsListing(telemetry) ? listing.gpus() : List.of(), logged, now);
-        ledger = keeper.ledger();
+        takeLedger();
     }
 
     /**
@@ -188,7 +204,26 @@ final class LedgerFeed {
     /** Has the keeper take an operator's or the agent's word. */
     void change(Consumer<LedgerKeeper> change) {
         change.accept(keeper);
-        ledger = keeper.ledger();
+        takeLedger();
+    }
+
+    /** All that a look goes by, but the time. */
+    private List<Object> inputs(Telemetry telemetry, List<GpuIdentity> logged) {
+        List<Object> inputs = new ArrayList<>(List.of(ledger, telemetry.state(), logged, listing.gpus()));
+        for (Telemetry.Gpu gpu : telemetry.gpus()) {
+            Collections.addAll(
+                    inputs,
+                    gpu.index(),
+                    gpu.uuid(),
+                    gpu.pci(),
+                    gpu.model(),
+                    gpu.presence(),
+                    gpu.serial(),
+                    gpu.vbios(),
+                    gpu.driver(),
+                    MemoryCount.of(gpu));
+        }
+        return inputs;
     }
 
     private void noteAnswers(Telemetry telemetry) {
@@ -205,7 +240,7 @@ final class LedgerFeed {
                                         .filter(gpu -> gpu.memory().isEmpty())
                                         .isPresent()))
                 .forEach(slot -> keeper.answers(slot, now));
-        ledger = keeper.ledger();
+        takeLedger();
     }
 
     private String whyEnded(Finding offender) {
@@ -225,6 +260,14 @@ final class LedgerFeed {
     private static boolean needsListing(Telemetry telemetry) {
         return telemetry.gpus().isEmpty()
                 && (telemetry.state() == Telemetry.State.OFF || telemetry.state() == Telemetry.State.BLIND);
+    }
+
+    /** An equal ledger leaves the old instance in place, which makes the comparisons of each round free. */
+    private void takeLedger() {
+        GpuLedger next = keeper.ledger();
+        if (!next.equals(ledger)) {
+            ledger = next;
+        }
     }
 
     private List<GpuIdentity> identities() {

@@ -39,6 +39,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes evidence to the checks, and their answers through the lifecycle to a report. {@code serve} steps it until it stops;
@@ -53,6 +54,9 @@ final class Orchestrator implements AutoCloseable {
 
     /** One log's finding may confirm another's, and a fault that ends changes what its burst says. */
     private static final int MAX_PASSES = 4;
+
+    /** How often the logs' checks are asked while nothing has happened and they remember nothing. */
+    private static final long IDLE_JUDGING = 30 * SECOND;
 
     private final Setup setup;
     private final CheckInputs around;
@@ -70,7 +74,11 @@ final class Orchestrator implements AutoCloseable {
     private final Reporter reporter;
     private long nextSecond = Long.MIN_VALUE;
     private long nextRecheck = Long.MIN_VALUE;
+    private long nextJudging = Long.MIN_VALUE;
     private boolean changed;
+
+    /** The telemetry of the step under way, once something has asked for it. */
+    private @Nullable Telemetry ofStep;
 
     /**
      * Starts with what the journal holds, and reads nothing until {@link #begin}.
@@ -134,6 +142,7 @@ final class Orchestrator implements AutoCloseable {
      * @param clock for periods and deadlines, in microseconds. In one look it runs on while {@code now} stands still
      */
     Change step(Moment now, long clock) {
+        ofStep = null;
         history.at(now);
         LogEvidence.News read = evidence.read(now, checks.isPatient(now));
         if (setup.looksOnce() && awaitsEndOfLogs(clock)) {
@@ -150,13 +159,18 @@ final class Orchestrator implements AutoCloseable {
             nextSecond = (Math.floorDiv(now.micros(), SECOND) + 1) * SECOND;
             changed |= silences.update(around.cluster().silences(), now.wall());
             if (!setup.looksOnce()) {
-                reporter.noteWorkloads(around.telemetry(), now.wall());
-                changed |= history.look(now, around.telemetry(), kernel::namedGpus);
+                if (history.isDue(now)) {
+                    reporter.noteWorkloads(telemetryOfStep(), now.wall());
+                    changed |= history.look(now, telemetryOfStep(), kernel.namedGpus());
+                }
             }
         }
         boolean fault = false;
         // Repeats of a fault can wait for the next second.
-        if (changed || newSecond || read.compareTo(LogEvidence.News.REPEAT) > 0 || checks.awaitsLogs()) {
+        nextJudging = read == LogEvidence.News.REPEAT ? Long.MIN_VALUE : nextJudging;
+        boolean due = newSecond && (now.micros() >= nextJudging || isTimed());
+        if (changed || due || read.compareTo(LogEvidence.News.REPEAT) > 0 || checks.awaitsLogs()) {
+            nextJudging = now.micros() + IDLE_JUDGING;
             Change logged = judgeLogs(now, check -> !checks.awaitsBacklog(check, now, around.telemetry()));
             fault = logged == Change.FAULT || (logged == Change.SOME && read == LogEvidence.News.FAULT);
             changed |= logged != Change.NONE;
@@ -181,10 +195,7 @@ final class Orchestrator implements AutoCloseable {
         if (reset.isUnderWay()) {
             return clock + SECOND;
         }
-        boolean timed = lifecycle.hasExpiring()
-                || evidence.hasMemory()
-                || !silences.all().isEmpty();
-        long next = Math.min(runner.nextLook(clock), timed ? nextSecond : Long.MAX_VALUE);
+        long next = Math.min(runner.nextLook(clock), isTimed() ? nextSecond : Long.MAX_VALUE);
         return evidence.isCatchingUp() || checks.awaitsLogs() ? Math.min(next, clock + SECOND / 20) : next;
     }
 
@@ -336,8 +347,22 @@ final class Orchestrator implements AutoCloseable {
         return evidence.isCatchingUp() && clock - setup.boot().start().micros() < LOG_DEADLINE;
     }
 
+    /** Whether time alone can change the report. */
+    private boolean isTimed() {
+        return lifecycle.hasExpiring()
+                || evidence.hasMemory()
+                || !silences.all().isEmpty();
+    }
+
+    private Telemetry telemetryOfStep() {
+        if (ofStep == null) {
+            ofStep = around.telemetry().get();
+        }
+        return ofStep;
+    }
+
     private Observation observe(Moment now) {
-        Telemetry telemetry = around.telemetry().get();
+        Telemetry telemetry = telemetryOfStep();
         // One look has waited for samples since its moment, and they must not seem to come from the future.
         Instant wall = setup.mode() == Observation.Mode.ONCE ? Instant.now() : now.wall();
         Map<String, List<Finding>> standing = new HashMap<>(observer.standing(lifecycle));
@@ -350,6 +375,9 @@ final class Orchestrator implements AutoCloseable {
         CheckState state = state(spec);
         int leaving = state.leaving().size();
         changed |= state.accept(outcome, now);
+        if (state.isQuiet()) {
+            return;
+        }
         Predicate<Check.Spec> others =
                 other -> !other.equals(spec) && other.trigger().canHurry();
         if (state.hasRipened(now)) {
@@ -391,7 +419,7 @@ final class Orchestrator implements AutoCloseable {
                 setup.origin(),
                 now,
                 driver.firstRun(),
-                lifecycle.polled().values().stream().flatMap(List::stream).toList(),
+                lifecycle.raised().values().stream().flatMap(List::stream).toList(),
                 lifecycle.witnesses(),
                 lifecycle.allAnswered(),
                 setup.roster().recall(),
@@ -425,7 +453,7 @@ final class Orchestrator implements AutoCloseable {
 
         /** The findings that the checks are told they have raised. */
         default Map<String, List<Finding>> standing(Lifecycle lifecycle) {
-            return lifecycle.polled();
+            return lifecycle.raised();
         }
     }
 }

@@ -27,7 +27,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -136,7 +135,7 @@ final class Reporter {
     }
 
     /** See {@link HitWorkloads#look}. */
-    void noteWorkloads(Supplier<Telemetry> telemetry, Instant now) {
+    void noteWorkloads(Telemetry telemetry, Instant now) {
         workloads.look(telemetry, now);
     }
 

@@ -21,6 +21,7 @@ public final class DriverHandover {
     private final Duration grace;
     private final LongSupplier nanoTime;
     private final DriverContainer container;
+    private final PodNameWatch managerNames = new PodNameWatch(VirtualMachineHost::isNamedAsItsPod);
 
     // The last look at the host's files.
     private volatile OptionalLong containerStopped = OptionalLong.empty();
@@ -47,20 +48,25 @@ public final class DriverHandover {
      * One thread calls it, about once a second.
      */
     public Optional<String> reasonToLetGo(HostRoot host, ClusterFacts cluster) {
+        look(host);
+        return knownReason(cluster);
+    }
+
+    /** The part of {@link #reasonToLetGo} that reads the files. */
+    public void look(HostRoot host) {
         long now = nanoTime.getAsLong();
         try {
             container.look(host, now);
-            virtualMachinePod = VirtualMachineHost.hasPod(host);
+            virtualMachinePod = managerNames.isAnyIn(host) && VirtualMachineHost.hasPod(host);
             // A drain may take any time, but a label that an uninstall left behind is never taken off.
             labelAbandoned = isLabelOverdue(now) && OperatorPod.list(host).isEmpty();
         } catch (IOException unreadable) {
             LOG.debug("Cannot read the GPU Operator's files", unreadable);
         }
         containerStopped = container.stoppedSince();
-        return knownReason(cluster);
     }
 
-    /** The same from the node's labels and the last look at the files. It never blocks, and any thread may call it. */
+    /** The reason from the node's labels and the last look at the files. It never blocks, and any thread may call it. */
     public synchronized Optional<String> knownReason(ClusterFacts cluster) {
         long now = nanoTime.getAsLong();
         Map<String, String> labels = cluster.nodeLabels();

@@ -101,7 +101,7 @@ public record OperatorPod(Role role, PodFolder folder, Instant changed) {
             this.prefix = Pattern.compile(prefix);
         }
 
-        private static @Nullable Role of(String pod) {
+        static @Nullable Role of(String pod) {
             if (pod.startsWith("nvidia-") && GENERATED_NAME.matcher(pod).matches()) {
                 for (Role role : values()) {
                     if (role.prefix.matcher(pod).lookingAt()) {

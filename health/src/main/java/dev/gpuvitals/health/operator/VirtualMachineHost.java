@@ -1,6 +1,7 @@
 package dev.gpuvitals.health.operator;
 
 import dev.gpuvitals.health.host.HostRoot;
+import dev.gpuvitals.health.host.PodFolder;
 import dev.gpuvitals.health.operator.OperatorPod.Role;
 import java.io.IOException;
 import java.util.List;
@@ -16,9 +17,10 @@ final class VirtualMachineHost {
     private static final String WORKLOAD = "nvidia.com/gpu.workload.config";
     private static final String DEPLOY = "nvidia.com/gpu.deploy.";
     private static final Set<String> VM_WORKLOADS = Set.of("vm-passthrough", "vm-vgpu");
-    private static final List<String> VM_COMPONENTS = List.of("vfio-manager", "vgpu-manager", "vgpu-device-manager");
+    private static final List<String> VM_COMPONENTS =
+            List.of(DEPLOY + "vfio-manager", DEPLOY + "vgpu-manager", DEPLOY + "vgpu-device-manager");
     private static final List<String> CONTAINER_COMPONENTS =
-            List.of("device-plugin", "operator-validator", "dra-driver");
+            List.of(DEPLOY + "device-plugin", DEPLOY + "operator-validator", DEPLOY + "dra-driver");
     private static final Set<Role> ROLES = Set.of(Role.SANDBOX_VALIDATOR, Role.VM_MANAGER);
 
     private VirtualMachineHost() {}
@@ -35,6 +37,11 @@ final class VirtualMachineHost {
     /** The Operator's own label, which is the only one where virtual machines are the cluster's default workload. */
     static Optional<String> componentLabel(Map<String, String> labels) {
         return deployed(labels, VM_COMPONENTS);
+    }
+
+    static boolean isNamedAsItsPod(PodFolder pod) {
+        Role role = Role.of(pod.name());
+        return role != null && ROLES.contains(role);
     }
 
     /** For an agent that cannot read the labels. */
@@ -58,10 +65,11 @@ final class VirtualMachineHost {
     }
 
     private static Optional<String> deployed(Map<String, String> labels, List<String> components) {
-        return components.stream()
-                .map(DEPLOY::concat)
-                .filter(name -> "true".equals(labels.get(name)))
-                .map(name -> name + "=true")
-                .findFirst();
+        for (String name : components) {
+            if ("true".equals(labels.get(name))) {
+                return Optional.of(name + "=true");
+            }
+        }
+        return Optional.empty();
     }
 }

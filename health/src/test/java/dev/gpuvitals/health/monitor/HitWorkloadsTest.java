@@ -39,7 +39,7 @@ class HitWorkloadsTest {
 
     @Test
     void aFaultHitsTheUsersOfItsGpuItsRailOrItsNode() {
-        hit.look(() -> BOTH, START);
+        hit.look(BOTH, START);
 
         assertThat(hit.of(finding(Severity.CRITICAL, 0).on(FIRST), null)).containsExactly("ml/a", "ml/b");
         assertThat(hit.of(finding(Severity.WARNING, 0).about(RAIL), null)).containsExactly("4711");
@@ -49,9 +49,9 @@ class HitWorkloadsTest {
 
     @Test
     void aJobThatDiedDuringTheGraceIsNamedButNotOneThatHadEnded() {
-        hit.look(() -> BOTH, START);
+        hit.look(BOTH, START);
         users.clear();
-        hit.look(() -> Telemetry.OFF, START.plusSeconds(90));
+        hit.look(Telemetry.OFF, START.plusSeconds(90));
 
         assertThat(hit.of(finding(Severity.CRITICAL, 4).about(RAIL), null)).containsExactly("4711");
         assertThat(hit.of(finding(Severity.CRITICAL, 60).on(SECOND), null)).isEmpty();
@@ -60,13 +60,13 @@ class HitWorkloadsTest {
                 .isEmpty();
         assertThat(hit.of(finding(Severity.INFO, 4).on(SECOND), null)).isEmpty();
 
-        hit.look(() -> BOTH, START.plusSeconds(3600));
+        hit.look(BOTH, START.plusSeconds(3600));
         assertThat(hit.of(finding(Severity.CRITICAL, 4).on(SECOND), null)).isEmpty();
     }
 
     @Test
     void laterJobsAreAddedOnlyWhenAGpuIsStruckAgain() {
-        hit.look(() -> BOTH, START);
+        hit.look(BOTH, START);
         Finding ofNode = finding(Severity.CRITICAL, 0);
         Finding ofGpu = ofNode.on(SECOND);
         List<String> dead = List.of("4710");

@@ -27,7 +27,7 @@ public enum MemoryCount {
         this.reading = reading;
     }
 
-    static Map<MemoryCount, Long> of(Telemetry.Gpu gpu) {
+    public static Map<MemoryCount, Long> of(Telemetry.Gpu gpu) {
         Map<MemoryCount, Long> counts = new EnumMap<>(MemoryCount.class);
         for (MemoryCount count : values()) {
             gpu.reading(count.reading).ifPresent(value -> counts.put(count, value));

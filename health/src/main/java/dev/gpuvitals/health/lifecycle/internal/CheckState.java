@@ -122,7 +122,7 @@ public final class CheckState {
     }
 
     /** Whether no finding stands or waits. Most checks are quiet in most rounds, and must then cost next to nothing. */
-    boolean isQuiet() {
+    public boolean isQuiet() {
         return standing.isEmpty() && waiting.isEmpty();
     }
 

@@ -54,7 +54,7 @@ public final class Lifecycle {
 
     /** Raises and ends the findings that are due, and tells whether there were any. */
     public boolean settle(Moment now) {
-        return Transitions.settle(states.values(), now);
+        return !isQuiet() && Transitions.settle(states.values(), now);
     }
 
     /** Ends the findings that have outlived their time, and tells whether there were any. */
@@ -97,7 +97,7 @@ public final class Lifecycle {
 
     /** Whether some finding will end with time. */
     public boolean hasExpiring() {
-        return sightings().anyMatch(seen -> seen.until() != Sighting.NEVER);
+        return !isQuiet() && sightings().anyMatch(seen -> seen.until() != Sighting.NEVER);
     }
 
     /**
@@ -132,6 +132,11 @@ public final class Lifecycle {
         return polled;
     }
 
+    /** The same, in which a check with no findings may be left out. */
+    public Map<String, List<Finding>> raised() {
+        return isQuiet() ? Map.of() : polled();
+    }
+
     /**
      * What may confirm a log's line. Lines that need confirming are left out, or two could hold each other up. So are
      * notices and advisory warnings, which a tenant can cause.
@@ -162,6 +167,15 @@ public final class Lifecycle {
                 .flatMap(state -> state.sightings().stream())
                 .filter(seen -> seen.until() != Sighting.NEVER)
                 .collect(Collectors.toMap(seen -> seen.finding().key(), Sighting::until, Math::max));
+    }
+
+    private boolean isQuiet() {
+        for (CheckState state : states.values()) {
+            if (!state.isQuiet()) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private Stream<Sighting> sightings() {

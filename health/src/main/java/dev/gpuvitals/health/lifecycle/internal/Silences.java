@@ -54,6 +54,9 @@ public final class Silences {
      * @param annotated empty while the Node has not been read, so that a restart does not lift them for a moment
      */
     public boolean update(Optional<List<Silence>> annotated, Instant now) {
+        if (all.isEmpty() && annotated.orElse(List.of()).isEmpty()) {
+            return false;
+        }
         List<Silence> before = all();
         annotated.ifPresent(onNode -> {
             all.removeIf(silence -> !isByCommand(silence));

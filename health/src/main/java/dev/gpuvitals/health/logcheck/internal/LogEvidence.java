@@ -100,9 +100,11 @@ public final class LogEvidence implements AutoCloseable {
      * @param patient whether the source's Xids may still wait for the log's backlog, which can hold their twins
      */
     public News read(Moment now, boolean patient) {
-        Map<Log, LogStatus> before = Map.copyOf(statuses);
-        statuses.replaceAll((log, earlier) -> logs.status(log));
-        News news = statuses.equals(before) ? News.NONE : News.STATUS;
+        News news = News.NONE;
+        for (Map.Entry<Log, LogStatus> log : statuses.entrySet()) {
+            LogStatus status = logs.status(log.getKey());
+            news = status.equals(log.setValue(status)) ? news : News.STATUS;
+        }
         LogStatus kernel = status(Log.KERNEL);
         boolean catchingUp = kernel.state() == LogStatus.State.CATCHING_UP;
         if (kernel.lost() != lostRecords || (!catchingUp && kernel.state() != LogStatus.State.FOLLOWING)) {
@@ -131,7 +133,12 @@ public final class LogEvidence implements AutoCloseable {
     }
 
     public boolean isCatchingUp() {
-        return statuses.values().stream().anyMatch(log -> log.state() == LogStatus.State.CATCHING_UP);
+        for (LogStatus log : statuses.values()) {
+            if (log.state() == LogStatus.State.CATCHING_UP) {
+                return true;
+            }
+        }
+        return false;
     }
 
     public boolean isCatchingUp(LogCheck check) {
@@ -140,7 +147,12 @@ public final class LogEvidence implements AutoCloseable {
 
     /** Whether some check remembers a line, so that time alone can change its answer. */
     public boolean hasMemory() {
-        return checks.stream().anyMatch(check -> !check.isEmpty());
+        for (LogCheck check : checks) {
+            if (!check.isEmpty()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Whether the kernel has logged a match since the start, which must not wait for anything. */

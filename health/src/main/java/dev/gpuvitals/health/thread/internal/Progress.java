@@ -76,6 +76,10 @@ final class Progress {
         LOG.error("The {} loop has died", name, cause);
     }
 
+    boolean isDead() {
+        return dead;
+    }
+
     boolean isFailing() {
         return failing;
     }

@@ -32,6 +32,11 @@ public final class Runner {
         });
     }
 
+    /** One thread for jobs that run each second and never wait. */
+    public Ticker ticker(String name) {
+        return new Ticker(this, name, Duration.ofSeconds(1));
+    }
+
     /** An executor with one thread, which starts with the first job. It is reported as a loop until it is shut down. */
     public ScheduledExecutorService scheduler(String name) {
         return new Scheduler(this, name);
@@ -70,11 +75,12 @@ public final class Runner {
 
     /** Names a loop that has died. Only a restart of the process brings one back. */
     public Optional<String> death() {
-        return loops.stream()
-                .map(Progress::health)
-                .filter(loop -> loop.state() == LoopHealth.State.DEAD)
-                .findFirst()
-                .map(loop -> "the " + loop.name() + " loop has died");
+        for (Progress loop : loops) {
+            if (loop.isDead()) {
+                return Optional.of("the " + loop.health().name() + " loop has died");
+            }
+        }
+        return Optional.empty();
     }
 
     void add(Progress loop) {
