@@ -74,7 +74,7 @@ final class Exchanges implements HttpHandler {
         } else {
             turn.authenticate();
         }
-        clients.handled(client, exchange.getIoThread());
+        turn.watchIfUnanswered();
     }
 
     /** One request. */
@@ -82,11 +82,19 @@ final class Exchanges implements HttpHandler {
         private final HttpServerExchange exchange;
         private final Client client;
         private final WebConfig config;
+        private boolean awaiting;
 
         PendingRequest(HttpServerExchange exchange, Client client, WebConfig config) {
             this.exchange = exchange;
             this.client = client;
             this.config = config;
+        }
+
+        /** A wait for work has a timer of its own. */
+        void watchIfUnanswered() {
+            if (!awaiting) {
+                clients.handled(client, exchange.getIoThread());
+            }
         }
 
         void authenticate() {
@@ -130,12 +138,18 @@ final class Exchanges implements HttpHandler {
                 then.run();
                 return;
             }
+            awaiting = true;
+            Runnable resume = () -> {
+                awaiting = false;
+                then.run();
+                watchIfUnanswered();
+            };
             exchange.dispatch(SameThreadExecutor.INSTANCE, () -> {
                 XnioIoThread thread = exchange.getIoThread();
-                XnioExecutor.Key timer = thread.executeAfter(then, patience.toMillis(), TimeUnit.MILLISECONDS);
+                XnioExecutor.Key timer = thread.executeAfter(resume, patience.toMillis(), TimeUnit.MILLISECONDS);
                 work.thenRun(() -> {
                     if (timer.remove()) {
-                        thread.execute(then);
+                        thread.execute(resume);
                     }
                 });
             });

@@ -2,6 +2,7 @@ package dev.gpuvitals.exporter.sample;
 
 import dev.gpuvitals.health.model.PciAddress;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Something that has readings. */
 public sealed interface Entity {
@@ -22,6 +23,22 @@ public sealed interface Entity {
         @Override
         public Optional<Gpu> board() {
             return Optional.of(this);
+        }
+
+        /** A record's own goes through method handles, which are slow in code that runs only once a scrape. */
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Gpu gpu
+                    && id == gpu.id
+                    && minor == gpu.minor
+                    && uuid.equals(gpu.uuid)
+                    && pciBusId.equals(gpu.pciBusId)
+                    && model.equals(gpu.model);
+        }
+
+        @Override
+        public int hashCode() {
+            return 31 * id + uuid.hashCode();
         }
 
         /** Empty for a GPU that was lost before it could be asked. */

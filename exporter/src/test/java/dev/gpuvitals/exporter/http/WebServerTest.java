@@ -228,6 +228,17 @@ class WebServerTest {
     }
 
     @Test
+    void aKeptConnectionThatStallsAfterAQuietTimeLosesItsBuffer() throws Exception {
+        Wire kept = connect(startImpatient());
+        assertThat(kept.ask("GET /trust").status()).isEqualTo(200);
+        Thread.sleep(1200); // The server has then found it idle, and looks only once a minute.
+
+        kept.request("GET /huge");
+
+        await().untilAsserted(() -> assertThat(returned).hasValue(1));
+    }
+
+    @Test
     void aReaderThatHangsUpReturnsItsBuffer() throws IOException {
         Wire wire = connect(start()).request("GET /huge");
         await().untilAsserted(() -> assertThat(lent).hasValue(1));

@@ -9,6 +9,7 @@ import dev.gpuvitals.health.thread.internal.Loop;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -89,22 +90,25 @@ public final class NodePublisher implements AutoCloseable {
         Optional<Instant> lastWrite = conditions.lastWrite();
         Optional<String> problem = conditions.problem();
         NodeWatch watch = facts.nodeWatch();
-        Stream<String> annotations = Stream.concat(
-                        watch.silences().stream().flatMap(silences -> silences.rejected().stream()),
-                        unknownReasons.stream())
-                .map(NodeSilences.Rejected::describe);
-        List<String> problems = Stream.concat(
-                        Stream.of(
-                                        problem,
-                                        conditions.refusal(),
-                                        events.problem(),
-                                        watch.problem(),
-                                        watch.repair().problem())
-                                .flatMap(Optional::stream),
-                        annotations)
-                .toList();
+        // Each scrape asks, and streams are slow in code that runs so seldom.
+        List<String> problems = new ArrayList<>();
+        for (Optional<String> each : List.of(
+                problem,
+                conditions.refusal(),
+                events.problem(),
+                watch.problem(),
+                watch.repair().problem())) {
+            each.ifPresent(problems::add);
+        }
+        watch.silences()
+                .ifPresent(silences -> silences.rejected().forEach(rejected -> problems.add(rejected.describe())));
+        unknownReasons.forEach(rejected -> problems.add(rejected.describe()));
         return new Status(
-                facts.node(), lastWrite.isPresent() && problem.isEmpty(), lastWrite, problems, events.dropped());
+                facts.node(),
+                lastWrite.isPresent() && problem.isEmpty(),
+                lastWrite,
+                List.copyOf(problems),
+                events.dropped());
     }
 
     /** Stops publishing. The conditions stay, so that a rolling update does not make a sick node look healthy. */

@@ -50,6 +50,9 @@ public final class RuleSupply implements AutoCloseable {
     /** Why the rules in use are not the ones that the files now hold. */
     public Optional<String> reloadError() {
         List<String> errors = loaded.errors();
+        if (errors.isEmpty()) {
+            return Optional.empty();
+        }
         int more = errors.size() - 1;
         return errors.stream()
                 .findFirst()
