@@ -2,6 +2,8 @@ package dev.gpuvitals.exporter.agent;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.gpuvitals.bindings.field.FieldCatalog;
+import dev.gpuvitals.health.rule.internal.BuiltInRules;
 import dev.gpuvitals.exporter.config.Logging;
 import dev.gpuvitals.exporter.config.ServeOptions;
 import dev.gpuvitals.exporter.counters.CounterSupply;
@@ -50,6 +52,7 @@ public final class ServeCommand implements Callable<Integer> {
     /** Runs the whole command line, so that a signal means a clean stop even while the flags are being read. */
     public int heedingSignals(IntSupplier commandLine) {
         heedSignals();
+        runner.once("tables", ServeCommand::loadTables);
         try {
             return commandLine.getAsInt();
         } finally {
@@ -79,6 +82,12 @@ public final class ServeCommand implements Callable<Integer> {
             stopped.countDown();
         }
         return 0;
+    }
+
+    /** Every agent needs these, whatever its flags, so a second core can parse them while the flags are read. */
+    private static void loadTables() {
+        var unusedFields = FieldCatalog.all();
+        var unusedRules = BuiltInRules.load();
     }
 
     private void heedSignals() {

@@ -30,8 +30,10 @@ final class Rehearsal implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(3);
     private static final Duration SCRAPE_INTERVAL = Duration.ofMillis(250);
 
-    /** After the first readings, enough for every check to have run and the Node to have been written. */
-    private static final int SCRAPES = 12;
+    /** Once this many have passed with no class loaded, every check has run and the Node has been written. */
+    private static final int QUIET_SCRAPES = 6;
+
+    private static final int MAX_SCRAPES = 60;
 
     private static final Pattern SERVING = Pattern.compile(" serves (http://127\\.0\\.0\\.1:\\d+)\n");
 
@@ -106,7 +108,8 @@ final class Rehearsal implements AutoCloseable {
 
     private void scrape(Process agent) throws IOException, InterruptedException {
         long end = System.nanoTime() + PATIENCE.toNanos();
-        for (int scrapes = 0; scrapes < SCRAPES; ) {
+        long listed = 0;
+        for (int scrapes = 0, quiet = 0; scrapes < MAX_SCRAPES && quiet < QUIET_SCRAPES; ) {
             if (agent.waitFor(SCRAPE_INTERVAL.toMillis(), TimeUnit.MILLISECONDS) || System.nanoTime() - end > 0) {
                 throw failed("the agent served no readings");
             }
@@ -115,6 +118,9 @@ final class Rehearsal implements AutoCloseable {
                 get(url.group(1) + "/metrics", "gzip");
                 get(url.group(1) + "/health", "identity");
                 scrapes++;
+                long now = Files.size(folder.resolve("agent.list"));
+                quiet = now == listed ? quiet + 1 : 0;
+                listed = now;
             }
         }
     }
