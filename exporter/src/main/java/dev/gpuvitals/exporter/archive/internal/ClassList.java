@@ -18,7 +18,7 @@ final class ClassList {
             Pattern.compile("dev/gpuvitals/(bindings|exporter/(worker|source|pipe|sample))/[\\w/$]+\\.class");
 
     private static final Pattern ONLY_IN_THE_DEMO =
-            Pattern.compile("dev/gpuvitals/(exporter/demo|health/simulated)/| source: ");
+            Pattern.compile("dev/gpuvitals/(exporter/demo/|exporter/agent/DemoMachine|health/simulated/)| source: ");
 
     /** Each JVM numbers its classes, and the numbers of two would clash. */
     private static final Pattern NUMBER = Pattern.compile(" id: \\d+$");

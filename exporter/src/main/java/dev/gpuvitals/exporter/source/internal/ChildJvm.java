@@ -19,7 +19,7 @@ public final class ChildJvm {
 
     private static final List<String> FLAGS = List.of(
             "-XX:+UseSerialGC",
-            "-Xms2m",
+            "-Xms4m",
             "-Xmn1m",
             "-Xmx24m",
             "-XX:TieredStopAtLevel=1",
@@ -32,6 +32,11 @@ public final class ChildJvm {
             // At its fixed address the class archive is shared with the agent; moved, it is a copy.
             "-XX:+UnlockDiagnosticVMOptions",
             "-XX:ArchiveRelocationMode=0",
+            // Two of Java's threads would otherwise wake five times a second, to find nothing to do.
+            "-XX:GuaranteedSafepointInterval=30000",
+            "-XX:AsyncDeflationInterval=30000",
+            "-XX:StringTableSize=2048",
+            "-XX:-UseNotificationThread",
             "-XX:+DisableAttachMechanism",
             "-XX:+ExitOnOutOfMemoryError",
             // Embedded DCGM works on its caller's stack, and overruns 256 KB.
