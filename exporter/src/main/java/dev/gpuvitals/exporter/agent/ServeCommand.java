@@ -3,7 +3,6 @@ package dev.gpuvitals.exporter.agent;
 import static java.util.Objects.requireNonNull;
 
 import dev.gpuvitals.bindings.field.FieldCatalog;
-import dev.gpuvitals.health.rule.internal.BuiltInRules;
 import dev.gpuvitals.exporter.config.Logging;
 import dev.gpuvitals.exporter.config.ServeOptions;
 import dev.gpuvitals.exporter.counters.CounterSupply;
@@ -13,6 +12,7 @@ import dev.gpuvitals.exporter.source.SupervisedSource;
 import dev.gpuvitals.exporter.verify.internal.VerifyCommand;
 import dev.gpuvitals.health.host.HostRoot;
 import dev.gpuvitals.health.monitor.HealthSettings;
+import dev.gpuvitals.health.rule.internal.BuiltInRules;
 import dev.gpuvitals.health.thread.internal.Runner;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;

@@ -24,6 +24,7 @@ public final class ChildJvm {
             "-Xmx24m",
             "-XX:TieredStopAtLevel=1",
             "-XX:CICompilerCount=1",
+            "-XX:CompileThresholdScaling=2",
             "-XX:ReservedCodeCacheSize=16m",
             "-XX:-UsePerfData",
             // Hands back what the compiler and DCGM's start-up freed. Java has it from 17.0.9.
