@@ -121,7 +121,7 @@ final class ApiServer implements AutoCloseable {
 
     private HttpCaller.Call write(String method, String path, String type, JsonNode body) {
         return new HttpCaller.Call(
-                method, URI.create(path), Map.of("Accept", JSON, "Content-Type", type), body.toString());
+                method, URI.create(path), Map.of("Accept", JSON, "Content-Type", type), Json.write(body));
     }
 
     private JsonNode call(HttpCaller.Call request) throws IOException {
@@ -175,7 +175,7 @@ final class ApiServer implements AutoCloseable {
         if (body.status() == RefusedException.UNAUTHORIZED) {
             reloadAccount();
         }
-        String header = body.header("Retry-After");
+        String header = body.header("retry-after");
         long seconds = header.matches("\\d{1,9}") ? Long.parseLong(header) : 0;
         return new RefusedException(
                 body.status(), message, Duration.ofSeconds(Math.min(seconds, MAX_RETRY_AFTER.toSeconds())));

@@ -36,7 +36,7 @@ record ConditionWriters(Set<String> lastByUs, Set<String> lastByOthers, Map<Stri
             boolean us = manager.path("manager").asText().equals(MANAGER);
             JsonNode held = manager.at("/fieldsV1/f:status/f:conditions");
             for (String type : types) {
-                JsonNode fields = held.path("k:" + Json.object().put("type", type));
+                JsonNode fields = held.path("k:" + Json.write(Json.object().put("type", type)));
                 if (fields.has("f:lastHeartbeatTime")) {
                     (us ? writers.lastByUs : writers.lastByOthers).add(type);
                 }

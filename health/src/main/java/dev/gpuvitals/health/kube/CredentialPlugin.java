@@ -133,7 +133,7 @@ final class CredentialPlugin {
                 }
             }
         }
-        return request.toString();
+        return Json.write(request);
     }
 
     private static String name(JsonNode plugin) {

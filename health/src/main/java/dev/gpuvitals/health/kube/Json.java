@@ -1,5 +1,9 @@
 package dev.gpuvitals.health.kube;
 
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.StreamReadConstraints;
@@ -21,13 +25,13 @@ import org.jspecify.annotations.Nullable;
 /** Kubernetes objects as JSON trees. */
 final class Json {
     /** The longest text is a ConfigMap's, at 1 MiB. A table of names would keep those of skipped fields too. */
-    private static final ObjectMapper MAPPER = new ObjectMapper(JsonFactory.builder()
+    private static final JsonFactory FACTORY = JsonFactory.builder()
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxStringLength(2 << 20)
                     .maxNestingDepth(100)
                     .build())
             .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
-            .build());
+            .build();
 
     /** The API server's limit for an Event's note, and a sensible one for a condition. */
     static final int MAX_MESSAGE = 1024;
@@ -35,24 +39,39 @@ final class Json {
     private Json() {}
 
     static ObjectNode object() {
-        return MAPPER.createObjectNode();
+        return JsonNodeFactory.instance.objectNode();
     }
 
     /** A parser that leaves out the bulk that nothing here reads, so a node's pod list fits the small heap. */
     static JsonParser parser(InputStream in) throws IOException {
         return new FilteringParserDelegate(
-                MAPPER.createParser(in), WithoutBulk.OBJECT, TokenFilter.Inclusion.INCLUDE_NON_NULL, true);
+                FACTORY.createParser(in), WithoutBulk.OBJECT, TokenFilter.Inclusion.INCLUDE_NON_NULL, true);
     }
 
     /** A parser that leaves nothing out. */
     static JsonParser wholeParser(InputStream in) throws IOException {
-        return MAPPER.createParser(in);
+        return FACTORY.createParser(in);
     }
 
     /** The next document, or a missing node at the end. */
     static JsonNode next(JsonParser parser) throws IOException {
-        JsonNode document = MAPPER.readTree(new BoundedParser(parser));
-        return document == null ? MissingNode.getInstance() : document;
+        JsonParser bounded = new BoundedParser(parser);
+        if (!bounded.hasCurrentToken() && bounded.nextToken() == null) {
+            return MissingNode.getInstance();
+        }
+        JsonNode document = JsonTrees.read(bounded);
+        bounded.clearCurrentToken();
+        return document;
+    }
+
+    static String write(JsonNode tree) {
+        StringWriter text = new StringWriter();
+        try (JsonGenerator out = FACTORY.createGenerator(text)) {
+            JsonTrees.write(tree, out);
+        } catch (IOException impossible) {
+            throw new UncheckedIOException(impossible);
+        }
+        return text.toString();
     }
 
     static Map<String, String> strings(JsonNode object) {

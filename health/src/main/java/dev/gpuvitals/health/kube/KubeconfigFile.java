@@ -1,5 +1,6 @@
 package dev.gpuvitals.health.kube;
 
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
@@ -68,10 +69,10 @@ final class KubeconfigFile {
         return new KubeconfigFile(root);
     }
 
-    /** The first document. A value's text is as it was written, so a password such as 0123 or 1e3 stays what it is. */
+    /** The first document. */
     static JsonNode yaml(String text) throws IOException {
         try (JsonParser parser = new YAMLFactory().createParser(text)) {
-            return tree(parser, parser.nextToken());
+            return parser.nextToken() == null ? MissingNode.getInstance() : JsonTrees.read(parser);
         } catch (IllegalArgumentException badEscapeOrTag) {
             throw new IOException("bad YAML");
         }
@@ -87,35 +88,6 @@ final class KubeconfigFile {
                 .valueStream()
                 .filter(named -> named.hasNonNull("name") && name.equals(Json.text(named, "name")))
                 .map(named -> named.path(kind));
-    }
-
-    private static JsonNode tree(JsonParser parser, @Nullable JsonToken token) throws IOException {
-        JsonNodeFactory nodes = JsonNodeFactory.instance;
-        if (token == null || token == JsonToken.VALUE_NULL) {
-            return nodes.nullNode();
-        } else if (token == JsonToken.START_OBJECT) {
-            ObjectNode object = nodes.objectNode();
-            for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-                object.set(name, tree(parser, parser.nextToken()));
-            }
-            return object;
-        } else if (token == JsonToken.START_ARRAY) {
-            ArrayNode array = nodes.arrayNode();
-            for (JsonToken next = parser.nextToken();
-                    next != JsonToken.END_ARRAY && next != null;
-                    next = parser.nextToken()) {
-                array.add(tree(parser, next));
-            }
-            return array;
-        }
-        // A plugin's settings are passed on as JSON, so plain numbers and truth values keep their type.
-        String text = parser.getText();
-        if (token.isBoolean() && text.matches("true|false")) {
-            return nodes.booleanNode(token == JsonToken.VALUE_TRUE);
-        } else if (token.isNumeric() && text.matches("0|-?[1-9]\\d{0,17}")) {
-            return nodes.numberNode(Long.parseLong(text));
-        }
-        return nodes.textNode(text);
     }
 
     private static void anchor(Path place, JsonNode parent, String key) throws IOException {

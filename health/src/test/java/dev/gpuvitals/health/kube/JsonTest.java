@@ -1,5 +1,14 @@
 package dev.gpuvitals.health.kube;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import java.util.List;
+import java.util.Map;
+import net.jqwik.api.constraints.Size;
+import net.jqwik.api.constraints.StringLength;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -40,6 +49,19 @@ class JsonTest {
             assertThat(Json.next(parser).at("/items/3999/metadata/labels")).hasSize(12);
             assertThat(Json.next(parser).isMissingNode()).isTrue();
         }
+    }
+
+    @Property(tries = 100, seed = "5")
+    void aTreeIsWrittenAndReadAsJacksonsMapperDoes(
+            @ForAll @Size(max = 4) Map<@StringLength(max = 8) String, @Size(max = 4) List<@StringLength(max = 8) String>> texts,
+            @ForAll int number,
+            @ForAll boolean flag)
+            throws IOException {
+        ObjectNode tree = Json.object().put("n", (long) number).put("b", flag).putNull("none");
+        tree.putArray("nested").add(new ObjectMapper().<ObjectNode>valueToTree(texts));
+
+        assertThat(Json.write(tree)).isEqualTo(tree.toString());
+        assertThat(Json.next(new JsonFactory().createParser(tree.toString()))).isEqualTo(tree);
     }
 
     private static void assertRefused(String document, String limit) {
