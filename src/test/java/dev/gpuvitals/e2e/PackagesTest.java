@@ -48,6 +48,7 @@ class PackagesTest {
         assertThat(Stream.concat(agents.stream(), controllers.stream()).map(File::getName))
                 .containsExactlyInAnyOrderElementsOf(listed);
         assertThat(agents).noneMatch(jar -> jar.getName().startsWith("kubernetes-"));
+        assertThat(agents.stream().mapToLong(File::length).sum()).isLessThanOrEqualTo(30_000_000);
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.gpuvitals.exporter.otlp;
 import dev.gpuvitals.health.rpc.internal.GrpcClient;
 import dev.gpuvitals.health.rpc.internal.GrpcReply;
 import dev.gpuvitals.health.rpc.internal.GrpcRequest;
+import dev.gpuvitals.health.rpc.internal.TcpTransport;
 import io.opentelemetry.sdk.common.export.Compressor;
 import io.opentelemetry.sdk.common.export.GrpcSenderConfig;
 import io.opentelemetry.sdk.common.export.MessageWriter;

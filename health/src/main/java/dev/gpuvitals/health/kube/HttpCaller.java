@@ -121,7 +121,8 @@ final class HttpCaller implements AutoCloseable {
 
     private static void tunnel(TcpTransport connection, Origin origin, URI via) throws IOException {
         String to = origin.host() + ":" + origin.port();
-        connection.write(("CONNECT " + to + " HTTP/1.1\r\n" + header("Host", to) + proxyLogin(via) + "\r\n").getBytes(UTF_8));
+        connection.write(
+                ("CONNECT " + to + " HTTP/1.1\r\n" + header("Host", to) + proxyLogin(via) + "\r\n").getBytes(UTF_8));
         int status = HttpReply.from(connection).status();
         if (status / 100 != 2) {
             throw new IOException("the proxy answered " + status);
@@ -164,7 +165,9 @@ final class HttpCaller implements AutoCloseable {
     }
 
     private static String proxyLogin(URI via) {
-        return via.getUserInfo() == null ? "" : header("Proxy-Authorization", Credentials.basicHeader(via.getUserInfo()));
+        return via.getUserInfo() == null
+                ? ""
+                : header("Proxy-Authorization", Credentials.basicHeader(via.getUserInfo()));
     }
 
     private static String header(String name, String value) {
@@ -214,7 +217,8 @@ final class HttpCaller implements AutoCloseable {
                 throw new IllegalArgumentException("not an HTTP address");
             }
             int usual = secure ? 443 : 80;
-            return new Origin(secure, url.getHost().toLowerCase(Locale.ROOT), url.getPort() < 0 ? usual : url.getPort());
+            return new Origin(
+                    secure, url.getHost().toLowerCase(Locale.ROOT), url.getPort() < 0 ? usual : url.getPort());
         }
     }
 }

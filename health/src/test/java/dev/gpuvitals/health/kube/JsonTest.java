@@ -1,25 +1,25 @@
 package dev.gpuvitals.health.kube;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import net.jqwik.api.ForAll;
-import net.jqwik.api.Property;
-import java.util.List;
-import java.util.Map;
-import net.jqwik.api.constraints.Size;
-import net.jqwik.api.constraints.StringLength;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.Collections;
+import java.util.List;
+import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.Size;
+import net.jqwik.api.constraints.StringLength;
 import org.junit.jupiter.api.Test;
 
 class JsonTest {
@@ -53,7 +53,8 @@ class JsonTest {
 
     @Property(tries = 100, seed = "5")
     void aTreeIsWrittenAndReadAsJacksonsMapperDoes(
-            @ForAll @Size(max = 4) Map<@StringLength(max = 8) String, @Size(max = 4) List<@StringLength(max = 8) String>> texts,
+            @ForAll @Size(max = 4)
+                    Map<@StringLength(max = 8) String, @Size(max = 4) List<@StringLength(max = 8) String>> texts,
             @ForAll int number,
             @ForAll boolean flag)
             throws IOException {

@@ -56,6 +56,11 @@ public final class HttpReply extends InputStream {
         return headers.getOrDefault(name, "");
     }
 
+    /** How much of the body is known to be still to come. */
+    public long announcedBytes() {
+        return left;
+    }
+
     /** Whether it has been read to its end, and the connection may carry another request. */
     public boolean leavesConnectionFree() throws IOException {
         return keepAlive && !untilClosed && !moreChunks && left == 0 && in.available() == 0;

@@ -1,6 +1,5 @@
 package dev.gpuvitals.health.rpc.internal;
 
-import java.nio.ByteBuffer;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetAddress;
@@ -10,6 +9,7 @@ import java.net.ProxySelector;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.net.URI;
+import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -102,7 +102,8 @@ public final class TcpTransport extends Transport {
     @Override
     public void setDeadline(long deadline) {
         timer.complete(false);
-        timer = new CompletableFuture<Boolean>().completeOnTimeout(true, deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+        timer = new CompletableFuture<Boolean>()
+                .completeOnTimeout(true, deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
         var unused = timer.thenAccept(late -> {
             if (late) {
                 expired = true;

@@ -15,11 +15,12 @@ import java.util.List;
 class HttpReplyFuzzTest extends FuzzSuite {
     @Override
     protected List<FuzzTarget> targets(Path scratch) {
-        return List.of(FuzzTarget.ofText(
-                "http-reply",
-                wire -> read(wire.getBytes(UTF_8)),
-                "HTTP/1.1 429 Slow down\r\nRetry-After: 1\r\nContent-Length: 2\r\n\r\n{}",
-                "HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2;a\r\n{}\r\n0\r\n\r\n"));
+        return List.of(
+                FuzzTarget.ofText(
+                        "http-reply",
+                        wire -> read(wire.getBytes(UTF_8)),
+                        "HTTP/1.1 429 Slow down\r\nRetry-After: 1\r\nContent-Length: 2\r\n\r\n{}",
+                        "HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2;a\r\n{}\r\n0\r\n\r\n"));
     }
 
     private static void read(byte[] wire) throws IOException {
