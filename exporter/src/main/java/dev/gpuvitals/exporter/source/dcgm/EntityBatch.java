@@ -178,13 +178,16 @@ final class EntityBatch {
     }
 
     boolean admitRefused() throws DcgmException {
-        return watches.admitRefused();
+        boolean admitted = watches.admitRefused();
+if (admitted) { series.values().forEach(BatchSeries::hurry); }
+return admitted;
     }
 
     private void sendRefusal(BatchSeries one) {
         Byte kind = watches.refusals().get(one.field);
         if (kind != null) {
             one.refuse(kind, liveness.engineMicros());
+one.hurry();
         }
     }
 
