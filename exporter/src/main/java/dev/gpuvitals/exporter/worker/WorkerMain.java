@@ -6,6 +6,7 @@ import dev.gpuvitals.exporter.pipe.PlanCodec;
 import dev.gpuvitals.exporter.sample.SourceEvent.Down;
 import dev.gpuvitals.exporter.source.Deadlines;
 import dev.gpuvitals.exporter.source.SourceSettings;
+import dev.gpuvitals.exporter.source.dcgm.DcgmSampler;
 import dev.gpuvitals.health.host.HostRoot;
 import dev.gpuvitals.health.thread.internal.DaemonThreads;
 import java.io.DataInputStream;
@@ -68,6 +69,7 @@ public final class WorkerMain {
     }
 
     private void sample(SamplingLoop loop) throws InterruptedException {
+        DcgmSampler.warmUp();
         Down why = loop.run();
         watchdog.disarm();
         sayGoodbye(why);

@@ -45,12 +45,12 @@ final class BatchSeries {
 
     void schedule(Duration interval, Duration tick, boolean report) {
         intervalNanos = interval.toNanos();
-long wait = interval.equals(tick) ? 0 : intervalNanos - tick.toNanos() / 2;
-// DCGM, too, counts a new interval from the last sample.
-nextRead += wait - waitNanos;
-waitNanos = wait;
-behind |= report != reported;
-reported = report;
+        long wait = interval.equals(tick) ? 0 : intervalNanos - tick.toNanos() / 2;
+        // DCGM, too, counts a new interval from the last sample.
+        nextRead += wait - waitNanos;
+        waitNanos = wait;
+        behind |= report != reported;
+        reported = report;
     }
 
     /** Whether every member has answered that it has no such value. */

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.gpuvitals.bindings.dcgm.Dcgm;
 import dev.gpuvitals.bindings.dcgm.DcgmException;
 import dev.gpuvitals.bindings.dcgm.EngineAddress;
+import dev.gpuvitals.bindings.dcgm.EntityId;
+import dev.gpuvitals.exporter.sample.Entity;
 import dev.gpuvitals.exporter.sample.SampleSink;
 import dev.gpuvitals.exporter.sample.Sampler;
 import dev.gpuvitals.exporter.sample.SamplingPlan;
@@ -14,7 +16,9 @@ import dev.gpuvitals.exporter.sample.SourceEvent.Cause;
 import dev.gpuvitals.exporter.sample.SourceKind;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntPredicate;
@@ -89,6 +93,23 @@ public final class DcgmSampler implements Sampler {
         } catch (SourceDownException down) {
             dcgm.close();
             throw down;
+        }
+    }
+
+    /**
+     * Does the part of a first poll that needs no library: reading the field catalog, and linking the comparisons of
+     * records, which the JVM generates on first use. A worker has time for it while the agent starts.
+     */
+    @SuppressWarnings("ModifiedButNotUsed") // Adding is what compares them.
+    public static void warmUp() {
+        Duration second = Duration.ofSeconds(1);
+        SamplingPlan plan = new SamplingPlan(second, Map.of(), second, List.of(), false, false);
+        new WantedFields(plan, true).families();
+        Set<Object> records = new HashSet<>();
+        for (int twice = 0; twice < 2; twice++) {
+            records.add(new Member(new Entity.Gpu(0, "", "", "", 0), EntityId.gpu(0)));
+            records.add(new EntityBatch.BatchKey(EntityFamily.GPU, "", false));
+            records.add(new FieldWatches.Lane(second, false));
         }
     }
 

@@ -47,7 +47,7 @@ final class EntityBatch {
     private int[] onDemand = {};
 
     /** What makes entities alike. Profiling support differs by model, and between a whole GPU and a divided one. */
-    private record BatchKey(EntityFamily family, String model, boolean divided) {}
+    record BatchKey(EntityFamily family, String model, boolean divided) {}
 
     private EntityBatch(
             Dcgm dcgm,
@@ -179,15 +179,17 @@ final class EntityBatch {
 
     boolean admitRefused() throws DcgmException {
         boolean admitted = watches.admitRefused();
-if (admitted) { series.values().forEach(BatchSeries::hurry); }
-return admitted;
+        if (admitted) {
+            series.values().forEach(BatchSeries::hurry);
+        }
+        return admitted;
     }
 
     private void sendRefusal(BatchSeries one) {
         Byte kind = watches.refusals().get(one.field);
         if (kind != null) {
             one.refuse(kind, liveness.engineMicros());
-one.hurry();
+            one.hurry();
         }
     }
 

@@ -33,7 +33,7 @@ final class FieldWatches {
     private boolean dropped;
 
     /** Fields that share a call. */
-    private record Lane(Duration interval, boolean profiling) {}
+    record Lane(Duration interval, boolean profiling) {}
 
     FieldWatches(Dcgm dcgm, List<Member> members) {
         this.dcgm = dcgm;

@@ -16,7 +16,7 @@ import java.util.Map;
 public final class FastLane extends Sidecar {
     private static final long FASTEST_MILLIS = 10;
     private static final long LEAST_PATIENCE_MILLIS = 50;
-private static final long FIRST_PATIENCE_MILLIS = 500;
+    private static final long FIRST_PATIENCE_MILLIS = 500;
     private static final long SILENT_MILLIS = 2000;
     private static final long FREQUENT_MILLIS = 500;
 
@@ -83,7 +83,7 @@ private static final long FIRST_PATIENCE_MILLIS = 500;
     @Override
     long read(TaskPool pool, long nowMillis) {
         long patience = reportedMillis < 0 ? FIRST_PATIENCE_MILLIS : LEAST_PATIENCE_MILLIS;
-pool.run(tasks, nowMillis, Math.max(patience, pace.intervalMillis() / 2));
+        pool.run(tasks, nowMillis, Math.max(patience, pace.intervalMillis() / 2));
         // The driver has one lock for all GPUs, so time spent on any of them is charged to the whole lane.
         long costNanos = 0;
         boolean all = !tasks.isEmpty();
