@@ -30,6 +30,8 @@ class PipeFuzzTest extends FuzzSuite {
     protected List<FuzzTarget> targets(Path scratch) {
         byte[] samples = new byte[1 + Frame.SAMPLE_BYTES];
         samples[0] = Frame.SAMPLES;
+        byte[] held = new byte[1 + Long.BYTES + Frame.SAMPLE_BYTES];
+        held[0] = Frame.HELD_SAMPLES;
         Stream<byte[]> events = Stream.of(
                         DISCOVERED,
                         new SourceEvent.Text(0, 1, "550.90"),
@@ -43,7 +45,10 @@ class PipeFuzzTest extends FuzzSuite {
                 .map(PipeFuzzTest::frameOf)
                 .map(frame -> Arrays.copyOfRange(frame, Frame.HEADER_BYTES, frame.length));
         return List.of(new FuzzTarget(
-                "pipe", Stream.concat(events, Stream.of(samples)).toList(), body -> {
+                "pipe",
+                Stream.concat(events, Stream.of(samples, held, new byte[] {Frame.ANSWER}))
+                        .toList(),
+                body -> {
                     read(body);
                     CRC32C checksum = new CRC32C();
                     checksum.update(body);
