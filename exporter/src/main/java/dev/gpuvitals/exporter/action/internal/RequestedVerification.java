@@ -29,7 +29,6 @@ import java.util.function.Function;
  * @param command makes the child, given how long it may take
  */
 record RequestedVerification(AgentAccess agent, ProgramLauncher launcher, Function<Duration, ProcessBuilder> command) {
-    private static final ObjectMapper JSON = new ObjectMapper();
 
     /** How long a hardware fault that a check polls for must stand before the repair has failed. */
     private static final Duration SETTLING = Duration.ofMinutes(2);
@@ -145,7 +144,8 @@ record RequestedVerification(AgentAccess agent, ProgramLauncher launcher, Functi
 
     private static JsonNode parse(String output) {
         try {
-            return JSON.readTree(output);
+            // Made here, since a mapper loads hundreds of classes and most agents are never asked to verify.
+            return new ObjectMapper().readTree(output);
         } catch (JsonProcessingException noReport) {
             return MissingNode.getInstance();
         }

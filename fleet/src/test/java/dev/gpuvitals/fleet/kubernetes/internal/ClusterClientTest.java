@@ -67,7 +67,8 @@ class ClusterClientTest {
             exchange.close();
         });
         proxy.start();
-        Path kubeconfig = Files.writeString(folder.resolve("config"), """
+        Path kubeconfig = Files.writeString(
+                folder.resolve("config"), """
                 current-context: here
                 contexts: [{name: here, context: {cluster: c, user: u, namespace: gpu}}]
                 clusters: [{name: c, cluster: {server: "http://127.0.0.1:1", proxy-url: "http://127.0.0.1:%d"}}]
