@@ -68,6 +68,9 @@ final class Refresher implements AutoCloseable {
     }
 
     List<String> namesOn(Entity.Gpu gpu) {
+        if (usage.uses().isEmpty() && map.holders(gpu).isEmpty()) {
+            return List.of();
+        }
         Stream<Holder> users =
                 usage().stream().filter(use -> use.gpu().equals(gpu)).map(PodUse::holder);
         return Stream.concat(map.holders(gpu).stream(), users)

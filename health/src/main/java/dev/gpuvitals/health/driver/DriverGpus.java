@@ -37,8 +37,6 @@ public final class DriverGpus {
     }
 
     private static List<PciDevice> read(Observation node) throws IOException {
-        return OperatorLabels.of(node.cluster()).passthrough()
-                ? List.of()
-                : node.get(HostFacts.PCI).gpusForHost(node.host());
+        return OperatorLabels.of(node.cluster()).passthrough() ? List.of() : node.get(HostFacts.HOST_GPUS);
     }
 }

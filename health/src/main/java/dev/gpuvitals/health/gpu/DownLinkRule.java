@@ -15,7 +15,6 @@ import dev.gpuvitals.health.model.Severity;
 import dev.gpuvitals.health.operator.OperatorState;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -25,8 +24,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Finds the NVLinks that are down and ought not to be. Many boards leave links unused, so a link counts only if it was
@@ -93,10 +90,11 @@ final class DownLinkRule implements ReadingsCheck.Rule {
 
     private Set<Integer> faulty(Observation node, Gpu gpu, List<Finding> standing) throws IOException {
         // While any GPU is in MIG mode NVML calls links down that are well, and DCGM calls none down.
-        if (node.telemetry().gpus().stream()
-                .anyMatch(any -> any.reading(Reading.MIG_MODE).orElse(0) > 0)) {
-            downSince.remove(gpu.pci());
-            return Set.of();
+        for (Gpu any : node.telemetry().gpus()) {
+            if (any.reading(Reading.MIG_MODE).orElse(0) > 0) {
+                downSince.remove(gpu.pci());
+                return Set.of();
+            }
         }
         Set<Integer> down = down(gpu);
         Duration now = node.telemetry().lasted();
@@ -152,13 +150,16 @@ final class DownLinkRule implements ReadingsCheck.Rule {
     }
 
     private static Set<Integer> down(Gpu gpu) {
-        long bits = gpu.reading(Reading.NVLINKS_DOWN).orElse(0);
-        return Stream.concat(
-                        BitSet.valueOf(new long[] {bits}).stream().boxed(),
-                        gpu.watches().stream()
-                                .filter(watch -> watch.code().equals("DCGM_FR_NVLINK_DOWN"))
-                                .map(DownLinkRule::numberIn))
-                .collect(Collectors.toSet());
+        Set<Integer> down = new HashSet<>();
+        for (long bits = gpu.reading(Reading.NVLINKS_DOWN).orElse(0); bits != 0; bits &= bits - 1) {
+            down.add(Long.numberOfTrailingZeros(bits));
+        }
+        for (Watch watch : gpu.watches()) {
+            if (watch.code().equals("DCGM_FR_NVLINK_DOWN")) {
+                down.add(numberIn(watch));
+            }
+        }
+        return down;
     }
 
     private static int numberIn(Watch complaint) {

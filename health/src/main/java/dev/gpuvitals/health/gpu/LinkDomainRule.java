@@ -34,7 +34,7 @@ final class LinkDomainRule implements ReadingsCheck.Rule {
     @Override
     public List<Finding> judge(Observation node, Gpu gpu, List<Finding> standing) throws IOException {
         Optional<Place> own = placeOf(gpu);
-        if (own.isEmpty()) {
+        if (own.isEmpty() || !isAnyElsewhere(node, own.get())) {
             return List.of();
         }
         Map<Place, Long> sizes = node.telemetry().gpus().stream()
@@ -68,6 +68,15 @@ final class LinkDomainRule implements ReadingsCheck.Rule {
                 "Compare `nvidia-smi -q | grep -E 'CliqueId|ClusterUUID'`. Put the node's GPUs in one"
                         + " partition in the rack's NVLink controller (NMX-C), then "
                         + Remedies.reset(gpu.pci()) + "."));
+    }
+
+    private static boolean isAnyElsewhere(Observation node, Place own) {
+        for (Gpu other : node.telemetry().gpus()) {
+            if (!placeOf(other).orElse(own).equals(own)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static Optional<Place> placeOf(Gpu gpu) {

@@ -20,6 +20,7 @@ import dev.gpuvitals.health.model.Reason;
 import dev.gpuvitals.health.model.Severity;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -73,10 +74,13 @@ final class PresenceCheck implements Check {
     }
 
     private static List<Gpu> with(Observation node, Presence presence) {
-        return node.telemetry().gpus().stream()
-                .filter(gpu -> gpu.presence() == presence
-                        && !VirtualMachineGpus.gpus(node).contains(gpu.pci()))
-                .toList();
+        List<Gpu> found = new ArrayList<>();
+        for (Gpu gpu : node.telemetry().gpus()) {
+            if (gpu.presence() == presence && !VirtualMachineGpus.gpus(node).contains(gpu.pci())) {
+                found.add(gpu);
+            }
+        }
+        return found;
     }
 
     /** A GPU is not lost if its driver was unloaded, or if several fail at once while the bus still reaches them all. */

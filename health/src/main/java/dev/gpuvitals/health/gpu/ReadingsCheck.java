@@ -67,15 +67,18 @@ final class ReadingsCheck implements Check {
             }
             if (rule.appliesTo(gpu) && (node.mode() == Mode.CONTINUOUS || !rule.judgesRates())) {
                 judged++;
-                List<Finding> own = standing.stream()
-                        .filter(finding -> gpu.pci().equals(finding.pci()))
-                        .toList();
+                List<Finding> own = standing.isEmpty()
+                        ? standing
+                        : standing.stream()
+                                .filter(finding -> gpu.pci().equals(finding.pci()))
+                                .toList();
                 for (Finding finding : rule.judge(node, gpu, own)) {
                     findings.add(finding.on(gpu.pci()));
                     faulted.add(gpu.pci());
                 }
             }
-            if (rule.seesAll(node, gpu)
+            if (!standing.isEmpty()
+                    && rule.seesAll(node, gpu)
                     && (faulted.contains(gpu.pci()) || attachedFor.compareTo(rule.warmUp(gpu)) >= 0)) {
                 settled.add(gpu.pci());
             }
@@ -105,7 +108,12 @@ final class ReadingsCheck implements Check {
 
         /** Whether the GPU has any of the readings that this rule needs. */
         default boolean appliesTo(Gpu gpu) {
-            return readings().stream().anyMatch(gpu.readings()::containsKey);
+            for (Reading reading : readings()) {
+                if (gpu.readings().containsKey(reading)) {
+                    return true;
+                }
+            }
+            return false;
         }
 
         /** Judges one GPU, given its standing findings. */

@@ -23,8 +23,13 @@ final class WatchRule implements ReadingsCheck.Rule {
     /** DCGM looks a minute back in samples that may be 30 s apart. Links train in less. */
     static final Duration LASTING = Duration.ofMinutes(2);
 
+    private static final int MAX_VERDICTS = 256;
+
     /** Since when each GPU has had each kind of complaint without a break. */
     private final Map<PciAddress, Map<String, Duration>> complaining = new HashMap<>();
+
+    /** A busy GPU always has some harmless complaint. */
+    private final Map<Watch, WatchTable.Verdict> verdicts = new HashMap<>();
 
     @Override
     public Set<Reading> readings() {
@@ -49,12 +54,15 @@ final class WatchRule implements ReadingsCheck.Rule {
 
     @Override
     public List<Finding> judge(Observation node, Gpu gpu, List<Finding> standing) {
+        if (verdicts.size() > MAX_VERDICTS) {
+            verdicts.clear();
+        }
         Duration now = node.telemetry().lasted();
         Map<String, Duration> before = complaining.getOrDefault(gpu.pci(), Map.of());
         Map<String, Duration> since = new HashMap<>();
         Map<Reason, List<Complaint>> faults = new EnumMap<>(Reason.class);
         for (Watch watch : gpu.watches()) {
-            WatchTable.Verdict verdict = WatchTable.of(watch);
+            WatchTable.Verdict verdict = verdicts.computeIfAbsent(watch, WatchTable::of);
             String evidence = watch.system() + " watch: " + watch.message();
             boolean fault = switch (verdict.when()) {
                 case NEVER -> false;

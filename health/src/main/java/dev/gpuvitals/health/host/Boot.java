@@ -19,16 +19,21 @@ public record Boot(Instant at, Duration uptime) {
 
     /** Empty under a root with no {@code /proc}. Where one of the two files is missing, {@code now} fills in. */
     public static Optional<Boot> read(HostRoot host, Instant now) throws IOException {
-        Optional<Duration> uptime = host.text("/proc/uptime")
-                .map(UPTIME::matcher)
-                .filter(Matcher::lookingAt)
-                .map(Boot::duration);
+        Optional<Duration> uptime = readUptime(host);
         return host.text("/proc/stat")
                 .map(BOOT_TIME::matcher)
                 .filter(Matcher::find)
                 .map(line -> Instant.ofEpochSecond(Long.parseLong(line.group(1))))
                 .or(() -> uptime.map(now::minus))
                 .map(at -> new Boot(at, uptime.orElseGet(() -> Duration.between(at, now))));
+    }
+
+    /** The time since boot; empty under a root with no {@code /proc}. */
+    public static Optional<Duration> readUptime(HostRoot host) throws IOException {
+        return host.text("/proc/uptime")
+                .map(UPTIME::matcher)
+                .filter(Matcher::lookingAt)
+                .map(Boot::duration);
     }
 
     /** The kernel's random name for this boot. */

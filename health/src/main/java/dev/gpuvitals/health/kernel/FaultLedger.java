@@ -139,6 +139,9 @@ public final class FaultLedger {
 
     /** The GPUs whose only uncorrectable memory errors on record were contained. */
     public Set<PciAddress> containedErrors() {
+        if (isEmpty()) {
+            return Set.of();
+        }
         Set<PciAddress> gpus = new HashSet<>();
         faults.keys()
                 .filter(FaultTable.Key::isContained)

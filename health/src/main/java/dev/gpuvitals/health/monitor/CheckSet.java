@@ -41,6 +41,7 @@ final class CheckSet {
     private final CheckRunner runner;
     private final Lifecycle lifecycle;
     private final List<Check> builtIn;
+    private final long patientUntil;
     private Map<Check, CheckState> polled = Map.of();
     private Map<LogCheck, CheckState> logged = Map.of();
     private List<CheckSummary> skipped = List.of();
@@ -55,6 +56,7 @@ final class CheckSet {
         this.lifecycle = lifecycle;
         builtIn = new ArrayList<>(setup.checks());
         changedAt = setup.boot().start();
+        patientUntil = changedAt.plus(BACKLOG_WAIT).micros();
     }
 
     /** Replaces the site's rules. A check that has not changed goes on undisturbed. */
@@ -126,7 +128,7 @@ final class CheckSet {
 
     /** Whether anything may still wait for a log's backlog. */
     boolean isPatient(Moment now) {
-        return !evidence.sawLiveLine() && now.since(setup.boot().start()).compareTo(BACKLOG_WAIT) < 0;
+        return !evidence.sawLiveLine() && now.micros() < patientUntil;
     }
 
     /** Whether a check's first answer should wait, since a later line or a sample may cure an earlier line. */

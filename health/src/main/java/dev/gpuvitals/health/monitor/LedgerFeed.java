@@ -58,6 +58,7 @@ final class LedgerFeed {
     /** For a saved log, the latest time in it. */
     private Instant now;
 
+    private long toldBootSecond = Instant.MIN.getEpochSecond();
     private int savedBoots;
     private long nextLook = Long.MIN_VALUE;
     private long nextFullLook = Long.MIN_VALUE;
@@ -88,7 +89,12 @@ final class LedgerFeed {
     void at(Moment moment) {
         if (!isSavedLog()) {
             now = moment.wall();
-            keeper.inBoot(setup.boot().id(), moment.backTo(0).wall(), now);
+            long bootSecond = now.getEpochSecond() - moment.micros() / Orchestrator.SECOND;
+            // Rounding alone moves it by one.
+            if (Math.abs(bootSecond - toldBootSecond) > 1) {
+                toldBootSecond = bootSecond;
+                keeper.inBoot(setup.boot().id(), moment.backTo(0).wall(), now);
+            }
         }
     }
 

@@ -67,7 +67,7 @@ final class MonitorLoop implements AutoCloseable {
             nextSave = now.micros() + SECOND;
             announcer.save(now, !announcer.hasSaved(setup.roster().recall(), setup.knownRails()));
         }
-        firstRound &= !orchestrator.allAnswered() && now.micros() < firstRoundEnds;
+        firstRound = firstRound && !orchestrator.allAnswered() && now.micros() < firstRoundEnds;
         boolean fault = change == Orchestrator.Change.FAULT;
         if (fault || (news && !firstRound)) {
             news = false;

@@ -93,7 +93,7 @@ final class ValidationCheck implements Check {
     private static boolean isForVirtualMachines(Observation node) throws IOException {
         PciBus bus = node.get(HostFacts.PCI);
         return OperatorLabels.of(node.cluster()).passthrough()
-                || (!bus.gpus().isEmpty() && bus.gpusForHost(node.host()).isEmpty());
+                || (!bus.gpus().isEmpty() && node.get(HostFacts.HOST_GPUS).isEmpty());
     }
 
     /** With the device plugin disabled, the Operator takes that stage out of the validator. */

@@ -157,8 +157,7 @@ final class ConfigCheck implements Check {
             started = runtime.started(node).map(at -> at.plus(CLOCK_SLACK));
         }
         Instant loadedAt = started.orElse(Instant.MAX);
-        boolean forGpus = runtime.hasKubelet()
-                && !node.get(HostFacts.PCI).gpusForHost(node.host()).isEmpty();
+        boolean forGpus = runtime.hasKubelet() && !node.get(HostFacts.HOST_GPUS).isEmpty();
         return new ConfigInForce(
                 new ConfigRules(node.host(), runtime, routes, forGpus),
                 alive.flatMap(ProbeHistory::lastAnswer).flatMap(CriProbe.Answer::config),

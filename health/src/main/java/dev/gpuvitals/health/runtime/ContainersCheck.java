@@ -98,7 +98,7 @@ final class ContainersCheck implements Check {
 
     @Override
     public Outcome run(Observation node) throws IOException {
-        if (node.get(HostFacts.PCI).gpusForHost(node.host()).isEmpty()) {
+        if (node.get(HostFacts.HOST_GPUS).isEmpty()) {
             return new Outcome.Skipped("no GPU here is for containers");
         }
         GpuStack stack = stack(node);
@@ -276,7 +276,7 @@ final class ContainersCheck implements Check {
     }
 
     private GpuStack stack(Observation node) throws IOException {
-        Optional<ContainerRuntime> runtime = locator.locate(node);
+        Optional<ContainerRuntime> runtime = locator.locateWithScan(node);
         Optional<Effective> config = runtime.isPresent() ? effective(node, runtime.get()) : Optional.empty();
         String program = config.flatMap(found -> found.nvidiaHandlers().stream().findFirst())
                 .map(Handler::binary)

@@ -35,9 +35,19 @@ final class RuntimeLocator {
         this.nanoClock = nanoClock;
     }
 
-    synchronized Optional<ContainerRuntime> locate(Observation node) throws IOException {
+    Optional<ContainerRuntime> locate(Observation node) throws IOException {
+        return locate(node, SEARCH_EVERY);
+    }
+
+    /** For a check that scans the processes anyway. It brings the search into its own round, which saves a scan. */
+    Optional<ContainerRuntime> locateWithScan(Observation node) throws IOException {
+        return locate(node, SEARCH_EVERY.dividedBy(10));
+    }
+
+    private synchronized Optional<ContainerRuntime> locate(Observation node, Duration maxAge) throws IOException {
         long now = nanoClock.getAsLong();
-        if (!searched || isStale(node.host(), Duration.ofNanos(now - searchedAt))) {
+        Duration age = Duration.ofNanos(now - searchedAt);
+        if (!searched || age.compareTo(maxAge) >= 0 || isStale(node.host(), age)) {
             known = search(node);
             searched = true;
             searchedAt = now;
@@ -46,8 +56,8 @@ final class RuntimeLocator {
     }
 
     private boolean isStale(HostRoot host, Duration age) throws IOException {
-        if (age.compareTo(SEARCH_EVERY) >= 0 || known.isEmpty()) {
-            return age.compareTo(SEARCH_EVERY) >= 0;
+        if (known.isEmpty()) {
+            return false;
         }
         Optional<HostProcess> daemon = known.get().daemon();
         return daemon.isEmpty()

@@ -20,6 +20,9 @@ public final class Unseen {
      * @param unseen whether the evidence for a standing finding could not be read this time
      */
     public static Outcome keep(List<Finding> standing, Predicate<Finding> unseen, Outcome answer) {
+        if (standing.isEmpty()) {
+            return answer;
+        }
         List<Finding> kept = standing.stream().filter(unseen).toList();
         if (kept.isEmpty() || answer instanceof Outcome.Unknown) {
             return answer;

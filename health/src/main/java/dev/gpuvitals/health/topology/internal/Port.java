@@ -49,6 +49,12 @@ public record Port(
         this(device, number, place, layer, board, "", "", netdev, functions, fixedRole, List.of(), null);
     }
 
+    /** Ports are the keys of maps that each round reads, and hashing the whole PCI path would cost more than that. */
+    @Override
+    public int hashCode() {
+        return 31 * device.hashCode() + number;
+    }
+
     Port withRole(Role role) {
         return new Port(device, number, place, layer, board, chip, firmware, netdev, functions, role, bond, dma);
     }
