@@ -14,6 +14,8 @@ import dev.gpuvitals.health.testing.TestServers;
 import io.opentelemetry.sdk.common.export.GrpcSenderProvider;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -84,6 +86,21 @@ class OtlpTlsTest {
             }
 
             assertThat(receiver.metrics().containsKey(POWER.name())).isEqualTo(arrives);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"http", "https"})
+    void aFrozenGrpcCollectorHoldsUpNoLaterExport(String scheme) throws IOException {
+        try (ServerSocket frozen = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
+            Map<String, String> env = files("agent.key");
+            env.put(OTLP + "ENDPOINT", scheme + "://127.0.0.1:" + frozen.getLocalPort());
+            env.put(OTLP + "PROTOCOL", "grpc");
+            env.put(OTLP + "TIMEOUT", "50");
+            OtlpExport export = start(env);
+            try (export) {
+                await().atMost(ChildProcess.PATIENCE).until(() -> exports.get() >= 3);
+            }
         }
     }
 

@@ -10,10 +10,12 @@ import dev.gpuvitals.health.runtime.CriProbe.Reply;
 import dev.gpuvitals.health.runtime.CriProbe.Silence;
 import dev.gpuvitals.health.runtime.config.Effective;
 import dev.gpuvitals.health.runtime.config.ReportedConfig;
-import dev.gpuvitals.health.runtime.wire.StatusRequest;
+import dev.gpuvitals.health.runtime.wire.RuntimeCondition;
+import dev.gpuvitals.health.runtime.wire.RuntimeStatus;
 import dev.gpuvitals.health.runtime.wire.StatusResponse;
 import dev.gpuvitals.health.runtime.wire.VersionResponse;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.BindException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
@@ -25,6 +27,13 @@ import org.jspecify.annotations.Nullable;
 /** CRI calls to one run of a daemon. */
 final class CriConnection implements AutoCloseable {
     private static final int MAX_REPLY_BYTES = 4 << 20;
+    private static final byte[] NO_FIELDS = {};
+
+    /** A {@code StatusRequest} whose first field, {@code verbose}, is true. */
+    private static final byte[] VERBOSE = {0x08, 1};
+
+    private static final int MAP_KEY = 1;
+    private static final int MAP_VALUE = 2;
 
     private final Path socket;
     private final Duration deadline;
@@ -41,21 +50,16 @@ final class CriConnection implements AutoCloseable {
     Reply ask() throws IOException {
         try {
             if (answer == null) {
-                VersionResponse version = firstVersion();
-                boolean containerd = version.getRuntimeName().equals("containerd");
-                answer = new Answer(
-                        Excerpt.of(version.getRuntimeName()),
-                        Excerpt.of(version.getRuntimeVersion()),
-                        containerd ? reportedConfig() : Optional.empty());
+                Answer version = firstVersion();
+                boolean containerd = version.name().equals("containerd");
+                answer = containerd ? new Answer(version.name(), version.version(), reportedConfig()) : version;
             }
             // containerd is ready whenever it answers. cri-dockerd also answers while dockerd is down.
             if (answer.name().equals("containerd")) {
-                call("Version", new byte[0], GrpcReply::remaining);
+                call("Version", NO_FIELDS, GrpcReply::remaining);
                 return answer;
             }
-            boolean ready = status(false).getStatus().getConditionsList().stream()
-                    .noneMatch(condition -> condition.getType().equals("RuntimeReady") && !condition.getStatus());
-            return ready ? answer : new Silence(Cause.NOT_READY);
+            return call("Status", NO_FIELDS, CriConnection::isReady) ? answer : new Silence(Cause.NOT_READY);
         } catch (GrpcException failure) {
             return new Silence(cause(failure));
         } catch (BindException denied) {
@@ -69,7 +73,7 @@ final class CriConnection implements AutoCloseable {
     }
 
     /** Runtimes before containerd 1.6 and CRI-O 1.20 serve the same messages as v1alpha2. */
-    private VersionResponse firstVersion() throws IOException {
+    private Answer firstVersion() throws IOException {
         try {
             return version();
         } catch (GrpcException failure) {
@@ -84,20 +88,44 @@ final class CriConnection implements AutoCloseable {
     /** A runtime that answers but will not describe itself is still alive. */
     private Optional<Effective> reportedConfig() throws IOException {
         try {
-            String json = status(true).getInfoOrDefault("config", "");
-            return ReportedConfig.parse(json);
+            return ReportedConfig.parse(call("Status", VERBOSE, CriConnection::configOf));
         } catch (GrpcException failure) {
             return Optional.empty();
         }
     }
 
-    private VersionResponse version() throws IOException {
-        return call("Version", new byte[0], message -> VersionResponse.parseFrom(message.readAllBytes()));
+    private Answer version() throws IOException {
+        return call("Version", NO_FIELDS, CriConnection::versionOf);
     }
 
-    private StatusResponse status(boolean verbose) throws IOException {
-        byte[] request = StatusRequest.newBuilder().setVerbose(verbose).build().toByteArray();
-        return call("Status", request, message -> StatusResponse.parseFrom(message.readAllBytes()));
+    static Answer versionOf(InputStream reply) throws IOException {
+        CriMessage version = CriMessage.read(reply);
+        return new Answer(
+                Excerpt.of(version.text(VersionResponse.RUNTIME_NAME_FIELD_NUMBER)),
+                Excerpt.of(version.text(VersionResponse.RUNTIME_VERSION_FIELD_NUMBER)),
+                Optional.empty());
+    }
+
+    static boolean isReady(InputStream reply) throws IOException {
+        for (CriMessage status : CriMessage.read(reply).messages(StatusResponse.STATUS_FIELD_NUMBER)) {
+            for (CriMessage condition : status.messages(RuntimeStatus.CONDITIONS_FIELD_NUMBER)) {
+                if (condition.text(RuntimeCondition.TYPE_FIELD_NUMBER).equals("RuntimeReady")
+                        && !condition.flag(RuntimeCondition.STATUS_FIELD_NUMBER)) {
+                    return false;
+                }
+            }
+        }
+        return true;
+    }
+
+    static String configOf(InputStream reply) throws IOException {
+        String config = "";
+        for (CriMessage entry : CriMessage.read(reply).messages(StatusResponse.INFO_FIELD_NUMBER)) {
+            if (entry.text(MAP_KEY).equals("config")) {
+                config = entry.text(MAP_VALUE);
+            }
+        }
+        return config;
     }
 
     private <T> T call(String method, byte[] request, GrpcClient.Parser<T> parser) throws IOException {
