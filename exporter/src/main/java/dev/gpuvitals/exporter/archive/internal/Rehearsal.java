@@ -131,6 +131,8 @@ final class Rehearsal implements AutoCloseable {
         request.setReadTimeout((int) PATIENCE.toMillis());
         try (InputStream body = request.getInputStream()) {
             return new String(body.readAllBytes(), UTF_8);
+        } catch (IOException refused) {
+            return ""; // A starved agent may answer 503. The next scrape tries again.
         }
     }
 
