@@ -34,7 +34,8 @@
     <grpc.version>1.85.1</grpc.version>
     <protobuf.version>4.36.2</protobuf.version>
     <jmh.version>1.37</jmh.version>
-    <errorprone.args>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-(test-)?sources/.*</errorprone.args>
+    <errorprone.excluded>.*/generated-(test-)?sources/.*</errorprone.excluded>
+    <errorprone.args>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:${errorprone.excluded}</errorprone.args>
   </properties>
 
   <dependencyManagement>
@@ -312,6 +313,16 @@
             </executions>
           </plugin>
         </plugins>
+      </build>
+    </profile>
+    <!-- For the quick form of scripts/test. Its classes are kept apart, or a full build would take them as linted. -->
+    <profile>
+      <id>unit-tests</id>
+      <properties>
+        <excludedGroups>slow</excludedGroups>
+      </properties>
+      <build>
+        <directory>${project.basedir}/target/quick</directory>
       </build>
     </profile>
   </profiles>

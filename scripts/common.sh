@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What scripts/test, scripts/node-test and .ci/run share. Source it from the repository's root.
+# What the test scripts and .ci/run share. Source it from the repository's root.
 
 servers=$PWD/.servers
 log=$servers/install.log
@@ -93,4 +93,16 @@ print_totals() {
         function count(name) { return match($0, " " name "=\"[0-9]+") ? substr($0, RSTART + length(name) + 3) + 0 : 0 }
         { run += count("tests"); failed += count("failures"); errors += count("errors"); skipped += count("skipped") }
         END { printf "Tests run: %d, Failures: %d, Errors: %d, Skipped: %d\n", run, failed, errors, skipped }'
+}
+
+# Sets in_memory to the arguments for Maven. A container's /dev/shm is often small, or forbids scripts.
+# shellcheck disable=SC2034
+keep_test_files_in_memory() {
+    in_memory=()
+    if [ "$(df -Pk /dev/shm 2>/dev/null | awk 'NR == 2 { print ($4 > 4000000) }')" = 1 ] &&
+        ! grep -q ' /dev/shm .*noexec' /proc/mounts && scratch=$(mktemp -d /dev/shm/gv.XXXX); then
+        trap 'rm -rf "$scratch"' EXIT
+        chmod 755 "$scratch"
+        in_memory=("-Dhealth.tmpdir=$scratch")
+    fi
 }

@@ -47,12 +47,14 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The demo's jobs, on a made-up clock, through the agent's windows and default counters into a real Prometheus. */
+@Tag("slow")
 class DemoAdviceTest {
     private static final int SEEDS = Integer.getInteger("gpuvitals.advice.seeds", 3);
     private static final int NODES = 2;

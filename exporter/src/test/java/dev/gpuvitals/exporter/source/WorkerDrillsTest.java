@@ -34,10 +34,12 @@ import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A real child JVM over the C doubles, with every deadline a tenth of its usual length. */
+@Tag("slow")
 class WorkerDrillsTest {
     private static final Deadlines DEADLINES = new Deadlines(Duration.ofSeconds(1));
     private static final Deadlines PATIENT = new Deadlines(Duration.ofSeconds(100));

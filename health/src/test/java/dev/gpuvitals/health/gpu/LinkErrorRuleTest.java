@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -80,6 +81,7 @@ class LinkErrorRuleTest {
         "NVLINK_DATALINK_RECOVERIES, 20, CRITICAL, 60",
         "NVLINK_FAILED_RECOVERIES, 1, CRITICAL, 60"
     })
+    @Tag("slow")
     void aRateIsAFaultUntilItsWindowHasPassed(Reading counter, long inTenSeconds, Severity severity, int minutes) {
         rise(counter, inTenSeconds, Duration.ofSeconds(70));
         assertThat(node.only(Reason.NVLINK_ERROR, severity).pci())

@@ -25,10 +25,12 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The life of a fault from the kernel log, in a running monitor. */
+@Tag("slow")
 class HealthMonitorTest {
     static final PciAddress VICTIM = new PciAddress(0, 0xca, 0);
     static final String XID_79 = "NVRM: Xid (PCI:0000:ca:00): 79, GPU has fallen off the bus.";

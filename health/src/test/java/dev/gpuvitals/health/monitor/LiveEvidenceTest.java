@@ -26,10 +26,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Records from two days ago, weighed against what the node shows now. */
+@Tag("slow")
 class LiveEvidenceTest {
     private static final PciAddress VICTIM = HealthMonitorTest.VICTIM;
     private static final String CONTAINED = "NVRM: Xid (PCI:0000:ca:00): 94, Contained: SM (0x1). RST: No, D-RST: No";

@@ -42,12 +42,14 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A running monitor under storms, stuck checks, clock jumps and damaged state. */
+@Tag("slow")
 class MonitorDrillsTest {
     private static final Finding DOWN = Finding.of(
             Reason.RUNTIME_UNREACHABLE, Severity.CRITICAL, Instant.EPOCH, "down", List.of("refused"), "start it");

@@ -15,8 +15,12 @@ import org.junit.jupiter.api.Assumptions;
 public final class TestServers {
     private TestServers() {}
 
-    /** The program's path. If it is missing, the calling test fails under {@code CI=true} and is skipped otherwise. */
+    /**
+     * The program's path. If it is missing, the calling test fails under {@code CI=true} and is skipped otherwise.
+     * {@code scripts/test --quick} skips every test that asks.
+     */
     public static Path require(String program) {
+        Assumptions.assumeFalse(Boolean.getBoolean("gpuvitals.quick"), "a quick run does not start " + program);
         return find(program).orElseGet(() -> {
             String why = program + " is not installed. Run scripts/test, which puts it in .servers/,"
                     + " or name its folder in GPU_VITALS_TEST_SERVERS.";
