@@ -21,7 +21,6 @@ import picocli.CommandLine.Parameters;
         description = "Measures explain on a syslog and on a storm of Xids, without and with a site's rules.")
 public final class ExplainBenchmark implements Callable<Integer> {
     private static final int BLOCK = 10_000_000;
-    private static final int STORM_SHARE = 5;
 
     /** Linux gives CPU times in hundredths of a second. */
     private static final double TICKS = 100;
@@ -29,7 +28,7 @@ public final class ExplainBenchmark implements Callable<Integer> {
     @Parameters(paramLabel = "LAUNCHER", description = "A bin/gpu-vitals.")
     private String launcher = "";
 
-    @Option(names = "--megabytes", description = "The size of the syslog. The storm has a fifth of it.")
+    @Option(names = "--megabytes", description = "The size of each log.")
     private int megabytes = 1000;
 
     @Option(names = "--runs", description = "How many runs to take the median of.")
@@ -48,7 +47,7 @@ public final class ExplainBenchmark implements Callable<Integer> {
             int count = LogInputs.writeRules(rules);
             System.out.printf("%-22s %10s %6s %8s %6s %6s%n", "log", "site rules", "MB", "seconds", "CPU s", "MB/s");
             for (int linesPerXid : List.of(1000, 1)) {
-                write(log, linesPerXid == 1 ? megabytes / STORM_SHARE : megabytes, linesPerXid);
+                write(log, megabytes, linesPerXid);
                 String name = linesPerXid == 1 ? "every line an Xid" : "one Xid in " + linesPerXid + " lines";
                 measure(name, log, 0, List.of());
                 measure(name, log, count, List.of("--rules", rules.toString()));
@@ -65,6 +64,8 @@ public final class ExplainBenchmark implements Callable<Integer> {
         byte[] block = LogInputs.syslog(BLOCK, linesPerXid);
         try (OutputStream out = Files.newOutputStream(log)) {
             for (long written = 0; written < megabytes * 1_000_000L; written += block.length) {
+                // A storm's records are remembered, so repeats of them would cost more or less than new ones.
+                block = linesPerXid == 1 ? LogInputs.syslog(BLOCK, linesPerXid, written) : block;
                 out.write(block);
             }
         }

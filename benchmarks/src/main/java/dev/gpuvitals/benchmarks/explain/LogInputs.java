@@ -14,33 +14,63 @@ import java.util.Random;
 
 /** Makes the same logs and rules on every run. */
 public final class LogInputs {
-    private static final String XID = "kernel: [ 8812.311234] NVRM: Xid (PCI:0000:%2$02x:00): %3$d, pid=%1$d,"
-            + " name=python, Ch 00000008, intr 00000000. MMU Fault: ENGINE GRAPHICS faulted @ 0x7f_%1$x";
-    private static final int[] CODES = {13, 31, 43, 45};
+    /** Of an Xid and its words, with a pid, a channel and an address. */
+    private static final List<String> XIDS = List.of(
+            "13, pid=%1$d, name=%2$s, Graphics SM Warp Exception on (GPC 1, TPC %3$d, SM 0): Out Of Range Address",
+            "13, pid=%1$d, name=%2$s, Graphics Exception: ChID %3$04x, Class 0000cbc0, Offset %4$08x, Data 00000000",
+            "31, pid=%1$d, name=%2$s, Ch %3$08x, intr 00000000. MMU Fault: ENGINE GRAPHICS GPCCLIENT_T1_0 faulted @"
+                    + " 0x7f3a_%4$08x. Fault is of type FAULT_PDE ACCESS_TYPE_VIRT_READ",
+            "43, pid=%1$d, name=%2$s, Ch %3$08x",
+            "45, pid=%1$d, name=%2$s, Ch %3$08x");
+
+    private static final List<String> PROGRAMS = List.of("python", "python3", "pt_main_thread", "tritonserver");
 
     private LogInputs() {}
 
     /** Whole lines, of at least so many bytes. One line in so many is an Xid. */
     public static byte[] syslog(int bytes, int linesPerXid) throws IOException {
+        return syslog(bytes, linesPerXid, 1);
+    }
+
+    /** The same, with other pids, channels and addresses for each seed. */
+    public static byte[] syslog(int bytes, int linesPerXid, long seed) throws IOException {
         List<String> forms = new ArrayList<>();
         for (String[] row : rows("syslog.txt")) {
             forms.addAll(Collections.nCopies(Integer.parseInt(row[0]), row[1]));
         }
-        Random random = new Random(1);
+        Random random = new Random(seed);
         StringBuilder text = new StringBuilder();
         for (int line = 1; text.length() < bytes; line++) {
-            String form = line % linesPerXid == 0 ? XID : forms.get(random.nextInt(forms.size()));
             int second = line / 20;
             text.append(String.format(
                             "Mar  1 %02d:%02d:%02d gpu-node-1 ", second / 3600 % 24, second / 60 % 60, second % 60))
-                    .append(String.format(
-                            form,
-                            1 + random.nextInt(4_000_000),
-                            0x1b + 16 * random.nextInt(8),
-                            CODES[random.nextInt(CODES.length)]))
+                    .append(
+                            line % linesPerXid == 0
+                                    ? xid(random, line)
+                                    : String.format(pick(random, forms), pid(random), bus(random)))
                     .append('\n');
         }
         return text.toString().getBytes(UTF_8);
+    }
+
+    private static String xid(Random random, int line) {
+        return String.format(
+                        "kernel: [%5d.%06d] NVRM: Xid (PCI:0000:%02x:00): ",
+                        8812 + line / 20, line % 20 * 50_000 + random.nextInt(50_000), bus(random))
+                + String.format(
+                        pick(random, XIDS), pid(random), pick(random, PROGRAMS), random.nextInt(64), random.nextInt());
+    }
+
+    private static String pick(Random random, List<String> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+
+    private static int pid(Random random) {
+        return 1 + random.nextInt(4_000_000);
+    }
+
+    private static int bus(Random random) {
+        return 0x1b + 16 * random.nextInt(8);
     }
 
     /** Writes a site's rule file, and gives the number of its rules. */

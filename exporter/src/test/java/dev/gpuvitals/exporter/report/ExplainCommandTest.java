@@ -6,7 +6,9 @@ import dev.gpuvitals.health.terminal.internal.Terminal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -26,6 +28,30 @@ class ExplainCommandTest {
                         "[{\"kind\":\"xid\",\"code\":79,\"pci\":\"0000:ca:00\"},{\"kind\":\"api-mismatch\",\"code\":null,\"pci\":null}]");
         assertThat(ran.json().get("outOfService").asBoolean()).isTrue();
         assertThat(ran.json().at("/findings/0/since").isNull()).isTrue();
+    }
+
+    @Test
+    void aStormOfManyBatchesKeepsItsOrderAndItsCounts() throws IOException {
+        StringBuilder log = new StringBuilder();
+        List<Integer> codes = IntStream.range(0, 20_000)
+                .mapToObj(line -> line % 7 == 0 ? 13 : 43)
+                .toList();
+        codes.forEach(code -> log.append(XID + code + ", pid=" + log.length() + ", name=python\n"));
+
+        Ran ran = explain(log.toString(), "--output", "json");
+        assertThat(ran.json().get("events"))
+                .extracting(event -> event.get("code").asInt())
+                .isEqualTo(codes);
+        assertThat(ran.out()).contains("[first of 2858 records]", "[first of 17142 records]");
+    }
+
+    @Test
+    void aStormFromTooManyHostsIsRefused() throws IOException {
+        StringBuilder log = new StringBuilder();
+        for (int line = 0; line < 3000; line++) {
+            log.append("Mar  1 00:00:00 gpu-" + line / 2 + " kernel: " + XID + "43, x\n");
+        }
+        assertThat(explain(log.toString()).out()).contains("more than the limit of 500 hosts");
     }
 
     @Test

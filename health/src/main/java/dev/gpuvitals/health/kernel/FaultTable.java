@@ -24,6 +24,7 @@ final class FaultTable {
     private final int capacity;
     private final BiConsumer<Key, @Nullable String> removed;
     private final Map<Key, LoggedFault> faults = new LinkedHashMap<>();
+    private int failedStarts;
 
     /**
      * Starts empty.
@@ -45,6 +46,10 @@ final class FaultTable {
         return faults.isEmpty();
     }
 
+    boolean hasFailedStart() {
+        return failedStarts > 0;
+    }
+
     Stream<Key> keys() {
         return faults.keySet().stream();
     }
@@ -59,7 +64,9 @@ final class FaultTable {
     }
 
     void put(Key key, LoggedFault fault) {
-        faults.put(key, fault);
+        if (faults.put(key, fault) == null && key.kind() == Kind.INIT_FAILED) {
+            failedStarts++;
+        }
         if (faults.size() > capacity) {
             remove(Collections.min(faults.keySet(), Comparator.comparing(Key::severity)), null);
         }
@@ -73,7 +80,9 @@ final class FaultTable {
     }
 
     private void remove(Key key, @Nullable String why) {
-        faults.remove(key);
+        if (faults.remove(key) != null && key.kind() == Kind.INIT_FAILED) {
+            failedStarts--;
+        }
         removed.accept(key, why);
     }
 

@@ -6,10 +6,12 @@ import dev.gpuvitals.health.model.Reason;
 import dev.gpuvitals.health.model.Severity;
 import dev.gpuvitals.health.rule.internal.FindingTemplate;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +39,10 @@ record Judgement(Reason reason, Severity severity, Remedy remedy, String title) 
     private static final Pattern GUEST_REFUSED =
             Pattern.compile("Guest driver is incompatible with host driver|vGPU type is not supported");
     private static final Pattern SWITCH_WORD = Pattern.compile("\\): \\d+, (Fatal|Non-fatal)\\b");
+
+    /** By code. The records of a storm share one, so that they compare as equal at once. */
+    private static final List<Judgement> LISTED =
+            IntStream.range(0, 256).mapToObj(Judgement::listed).toList();
 
     static Judgement of(KernelEvent event, Map<Integer, Severity> xidSeverities) {
         return switch (event.kind()) {
@@ -75,12 +81,14 @@ record Judgement(Reason reason, Severity severity, Remedy remedy, String title) 
         return code >= 144 && code <= 150;
     }
 
+    private static Judgement listed(int code) {
+        XidCatalog.Row row = XidCatalog.xid(code);
+        return new Judgement(reason(code, row.xidClass()), row.severity(), row.remedy(), XidCatalog.title(code));
+    }
+
     private static Judgement xid(KernelEvent event) {
         int code = event.code();
-        XidCatalog.Row row = XidCatalog.xid(code);
-
-        Judgement listed =
-                new Judgement(reason(code, row.xidClass()), row.severity(), row.remedy(), XidCatalog.title(code));
+        Judgement listed = code >= 0 && code < LISTED.size() ? LISTED.get(code) : listed(code);
         if (code == RECOVERY_ACTION) {
             int action = newAction(event);
             return action < 0 ? listed : recoveryAction(action);
@@ -103,7 +111,7 @@ record Judgement(Reason reason, Severity severity, Remedy remedy, String title) 
             return listed.as(Severity.INFO, Remedy.NONE);
         }
         Matcher link = isLinkEvent(code) ? LINK_EVENT.matcher(event.text()) : null;
-        if (link != null && link.find()) {
+        if (link != null && link.find(Math.max(0, event.text().indexOf("atal ") - "Non-f".length()))) {
             // A non-fatal one that does need a reset is followed by Xid 154.
             return link.group(1).equals("Fatal")
                     ? listed.as(Severity.CRITICAL, Remedy.RESET)

@@ -61,9 +61,11 @@ public record KernelEvent(Kind kind, int code, @Nullable PciAddress pci, String 
         API_MISMATCH,
         MODULE_LOAD;
 
+        private final String label = name().toLowerCase(Locale.ROOT).replace('_', '-');
+
         /** The spelling in JSON. */
         public String label() {
-            return name().toLowerCase(Locale.ROOT).replace('_', '-');
+            return label;
         }
     }
 }

@@ -34,6 +34,8 @@ final class PeerAccessErrors {
 
     private static final Pattern NEEDS_RESET = Pattern.compile("(?:RST: Yes, D-RST: No|D-RST: Yes)$");
 
+    private static final int LONGEST_ENDING = "RST: Yes, D-RST: No\r\n".length();
+
     private final Map<PciAddress, Refusal> onGpus = new HashMap<>();
     private final Map<PciAddress, Run> runs = new HashMap<>();
     private @Nullable Refusal onSwitch;
@@ -52,7 +54,7 @@ final class PeerAccessErrors {
         if (gpu == null || !isContained(event)) {
             return event;
         }
-        if (NEEDS_RESET.matcher(event.text()).find()) {
+        if (NEEDS_RESET.matcher(event.text()).find(Math.max(0, event.text().length() - LONGEST_ENDING))) {
             runs.remove(gpu);
             return event;
         }

@@ -66,7 +66,7 @@ record Recoveries(FaultTable faults) {
                     key -> key.code() == SMOOTHING_OFF && Objects.equals(key.pci(), gpu),
                     "power smoothing is back (Xid 162)");
         }
-        return XidCatalog.classOf(event.code()) == XidClass.APPLICATION && byJob(gpu, at);
+        return faults.hasFailedStart() && XidCatalog.classOf(event.code()) == XidClass.APPLICATION && byJob(gpu, at);
     }
 
     /** Whether fresh samples would prove that some fault is over. */

@@ -21,7 +21,7 @@ public final class XidCatalog {
     private static final Map<Integer, String> TITLES = XIDS.entrySet().stream()
             .filter(row -> !Set.of("Unused", "Reserved", UNKNOWN.name())
                     .contains(row.getValue().name()))
-            .collect(Collectors.toUnmodifiableMap(
+            .collect(Collectors.toMap(
                     Map.Entry::getKey,
                     row -> "Xid " + row.getKey() + " (" + row.getValue().name().split(" -- ", -1)[0] + ")"));
 
@@ -80,7 +80,7 @@ public final class XidCatalog {
 
     private static Map<Integer, Row> load(String name) {
         return TsvResource.rows(XidCatalog.class, name).stream()
-                .collect(Collectors.toUnmodifiableMap(cells -> Integer.valueOf(cells[0]), XidCatalog::row));
+                .collect(Collectors.toMap(cells -> Integer.valueOf(cells[0]), XidCatalog::row));
     }
 
     private static Row row(String[] cells) {

@@ -33,6 +33,12 @@ public record PciAddress(int domain, int bus, int device) implements Comparable<
 
     @Override
     public String toString() {
-        return String.format("%04x:%02x:%02x", domain, bus, device);
+        return hex(domain, 4) + ":" + hex(bus, 2) + ":" + hex(device, 2);
+    }
+
+    /** JSON names the address of each record in a storm, and {@code String.format} takes a microsecond. */
+    private static String hex(int number, int width) {
+        String digits = Integer.toHexString(number);
+        return digits.length() < width ? "0".repeat(width - digits.length()) + digits : digits;
     }
 }

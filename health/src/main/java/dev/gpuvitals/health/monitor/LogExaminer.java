@@ -19,6 +19,7 @@ import dev.gpuvitals.health.snapshot.internal.PastedOutput;
 import dev.gpuvitals.health.thread.internal.Runner;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -26,10 +27,13 @@ import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.FutureTask;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads what someone saved or pasted, and has each host of it judged apart, for {@code explain}. */
 final class LogExaminer implements SavedFiles.Reader, AutoCloseable {
@@ -50,6 +54,9 @@ final class LogExaminer implements SavedFiles.Reader, AutoCloseable {
     private final ExecutorService helper = Executors.newSingleThreadExecutor(new Runner().threads("log-filter"));
     private final List<Explanation.Unused> unused = new ArrayList<>();
     private long archivedText;
+
+    /** In a storm, the helper judges one batch of matches while the next is being found. */
+    private @Nullable FutureTask<?> judging;
 
     LogExaminer(HealthSettings given, ExplainListener listener) {
         this.listener = listener;
@@ -92,21 +99,10 @@ final class LogExaminer implements SavedFiles.Reader, AutoCloseable {
             return;
         }
         job.beginText(text.name());
-        while (log.status(Log.KERNEL).state() == LogStatus.State.CATCHING_UP) {
-            listener.beforeRead();
-            long before = log.bytes();
-            List<LogEvent> events = log.drain(new Moment(Instant.EPOCH, 0));
-            listener.advanced(log.bytes() - before);
-            judges.take(events);
-            for (LogEvent event : events) {
-                if (event instanceof LogEvent.Match match) {
-                    job.take(match);
-                }
-            }
-            if (text.archived() && archivedText + log.bytes() > MAX_ARCHIVED_TEXT) {
-                throw new IOException(
-                        "it unpacks to more than the limit of " + (MAX_ARCHIVED_TEXT >> 30) + " GiB of text");
-            }
+        try {
+            readToEnd(text);
+        } finally {
+            awaitJudges();
         }
         archivedText += text.archived() ? log.bytes() : 0;
         if (log.bytes() > 0) {
@@ -118,6 +114,57 @@ final class LogExaminer implements SavedFiles.Reader, AutoCloseable {
         }
         if (text.name().contains("gpu_operand_pod")) {
             conclusion.recognise("must-gather");
+        }
+    }
+
+    private void readToEnd(SavedFiles.Text text) throws IOException {
+        while (log.status(Log.KERNEL).state() == LogStatus.State.CATCHING_UP) {
+            if (!log.hasTextWaiting()) {
+                listener.beforeRead();
+            }
+            long before = log.bytes();
+            List<LogEvent> events = log.drain(new Moment(Instant.EPOCH, 0));
+            listener.advanced(log.bytes() - before);
+            awaitJudges();
+            if (log.hasTextWaiting()) {
+                judging = new FutureTask<>(() -> {
+                    judges.take(events);
+                    return events;
+                });
+                helper.execute(judging);
+            } else {
+                judges.take(events);
+            }
+            for (LogEvent event : events) {
+                if (event instanceof LogEvent.Match match) {
+                    job.take(match);
+                }
+            }
+            if (text.archived() && archivedText + log.bytes() > MAX_ARCHIVED_TEXT) {
+                throw new IOException(
+                        "it unpacks to more than the limit of " + (MAX_ARCHIVED_TEXT >> 30) + " GiB of text");
+            }
+        }
+    }
+
+    /** Takes the judges and the listener back from the helper, and throws what they threw there. */
+    private void awaitJudges() throws IOException {
+        FutureTask<?> batch = judging;
+        judging = null;
+        if (batch == null) {
+            return;
+        }
+        batch.run(); // It does nothing once the helper has begun it.
+        try {
+            batch.get();
+        } catch (InterruptedException stopped) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("the reading was interrupted");
+        } catch (ExecutionException failed) {
+            if (failed.getCause() instanceof IOException refusal) {
+                throw refusal;
+            }
+            throw failed.getCause() instanceof RuntimeException own ? own : new IllegalStateException(failed);
         }
     }
 

@@ -32,6 +32,10 @@ final class JobLineReader implements JobLines {
 
     private static final String PROGRESS = "\\b(?:[Ss]tep|[Ii]ter|[Ii]teration|[Bb]atch)[ :=#\\[(]{1,12}(\\d{1,12})"
             + "|(\\d{1,12})/\\d{1,12} \\[\\d\\d:|\\{'loss': |Avg prompt throughput: [1-9]|\" 200 OK";
+
+    /** Each form of progress holds one. The pattern takes ten times as long to fail, and any {@code " ["} leads to it. */
+    private static final List<String> PROGRESS_WORDS = List.of("/", "tep", "ter", "atch", "{'loss'", "Avg ", "200 OK");
+
     private static final Pattern RANK_IN_NAME =
             Pattern.compile("(?i)((?:node|local|machine)[._-])?(?<![a-z])rank[._-]?(\\d{1,6})(?!\\d)");
     private static final Pattern ATTEMPT_IN_NAME = Pattern.compile("/attempt_(\\d{1,6})/");
@@ -135,9 +139,8 @@ final class JobLineReader implements JobLines {
         watched = Math.max(0, watched - 1);
         BitSet rows = line.mayMatch() ? wordings.candidates(line.bytes(), from, to) : noRows;
         boolean inTraceback = tracebacks.isAnyOpen();
-        boolean mayBeProgress = (job.events.awaitsProgress() || !hasSeenJob())
-                && !progressIndex.candidates(line.bytes(), from, to).isEmpty();
-        if (from == to || (rows.isEmpty() && !inTraceback && !mayBeProgress)) {
+        boolean wantsProgress = job.events.awaitsProgress() || !hasSeenJob();
+        if (from == to || (rows.isEmpty() && !inTraceback && !(wantsProgress && mayBeProgress(line, from, to)))) {
             return;
         }
         tracebacks.countLine();
@@ -151,11 +154,28 @@ final class JobLineReader implements JobLines {
             end = endOfMessage(line, text, start);
             matched |= takeMessage(line, text.substring(start, end), rows);
         }
-        if (mayBeProgress && !matched && progress.reset(text).find()) {
+        if (wantsProgress
+                && !matched
+                && hasProgressWord(text)
+                && mayBeProgress(line, from, to)
+                && progress.reset(text).find()) {
             String number = progress.group(1) == null ? progress.group(2) : progress.group(1);
             steps = Math.min(STEPS_OF_A_JOB, steps + 1);
             job.events.noteProgress(number == null ? -1 : Long.parseLong(number), timeOf(line, text));
         }
+    }
+
+    private boolean mayBeProgress(JobLines.Line line, int from, int to) {
+        return !progressIndex.candidates(line.bytes(), from, to).isEmpty();
+    }
+
+    private static boolean hasProgressWord(String text) {
+        for (String word : PROGRESS_WORDS) {
+            if (text.contains(word)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Reads a message's prefixes. Processes that share a pipe can write into the middle of each other's lines. */

@@ -43,7 +43,7 @@ final class KernelFaults {
     /** The rules whose one line is a link going down, which is no fault of the node until it repeats. */
     private static final String LINK_DOWN = "RailFlapping";
 
-    private final Map<List<Object>, List<Fault>> faults = new LinkedHashMap<>();
+    private final Map<Key, List<Fault>> faults = new LinkedHashMap<>();
 
     /** The host that the names of each folder's files give, or "" where they give several. */
     private final Map<String, String> hostsOfFolders = new HashMap<>();
@@ -78,7 +78,7 @@ final class KernelFaults {
 
     void takeKill(String host, int pid, Optional<Instant> time, String line) {
         add(
-                List.of(Kind.OOM_KILL, host, pid),
+                new Key(Kind.OOM_KILL, host, pid, ""),
                 new Fault(
                         Kind.OOM_KILL,
                         SavedHost.nameOf(host).orElse(null),
@@ -122,14 +122,16 @@ final class KernelFaults {
     }
 
     private void add(Kind kind, LogEvent.Match match, int code, @Nullable PciAddress pci, String title) {
-        List<Object> key = List.of(kind, match.host(), code, pci == null ? title : pci);
+        Key key = new Key(kind, match.host(), code, pci == null ? title : pci);
         Instant time =
                 match.at().wall().isAfter(SavedLog.UNDATED_BEFORE) ? match.at().wall() : null;
         List<Fault> known = faults.getOrDefault(key, List.of());
         Instant last = known.isEmpty() ? null : known.get(known.size() - 1).time();
         if (!known.isEmpty()
                 && (time == null
-                        || (last != null && Duration.between(last, time).abs().compareTo(SAME_BURST) < 0))) {
+                        || (last != null
+                                && time.isBefore(last.plus(SAME_BURST))
+                                && last.isBefore(time.plus(SAME_BURST))))) {
             return;
         }
         Matcher pid = PID.matcher(match.text());
@@ -146,7 +148,7 @@ final class KernelFaults {
                         pid.find() ? Integer.parseInt(pid.group(1)) : -1));
     }
 
-    private void add(List<Object> key, Fault fault) {
+    private void add(Key key, Fault fault) {
         // A storm of harmless records must leave room for one that matters.
         boolean isMinor = fault.kind() != Kind.GPU && fault.kind() != Kind.HOST && fault.kind() != Kind.PEER_LOST;
         if (count >= (isMinor ? MAX_FAULTS / 2 : MAX_FAULTS)) {
@@ -193,6 +195,29 @@ final class KernelFaults {
             case SXID -> "a fatal NVSwitch error";
             default -> "that a GPU has fallen off the bus";
         };
+    }
+
+    /**
+     * What makes a fault a repeat.
+     *
+     * @param number its code, or the pid of a process that was killed
+     * @param device its address, or else its title
+     */
+    private record Key(Kind kind, String host, int number, Object device) {
+        // A storm looks up a key for each record, and the methods that a record is given are several times slower.
+        @Override
+        public int hashCode() {
+            return 31 * (1021 * host.hashCode() + number) + device.hashCode();
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Key key
+                    && kind == key.kind
+                    && number == key.number
+                    && host.equals(key.host)
+                    && device.equals(key.device);
+        }
     }
 
     enum Kind {

@@ -61,6 +61,10 @@ final class LogClock {
             return latest;
         }
         latestSecond = null;
+        long plain = BootTimes.micros(prefix);
+        if (plain >= 0) {
+            return sinceBoot(plain);
+        }
         Instant date = date(prefix);
         if (date != null) {
             return dated(date);
@@ -72,16 +76,18 @@ final class LogClock {
         } else if (uptime.usePattern(KMSG).find(0)) {
             micros = Long.parseLong(uptime.group(1));
         }
-        if (micros >= 0) {
-            latest = new Moment(Instant.EPOCH.plus(micros, ChronoUnit.MICROS), micros);
-        }
+        return micros < 0 ? latest : sinceBoot(micros);
+    }
+
+    private Moment sinceBoot(long micros) {
+        latest = new Moment(Instant.EPOCH.plus(micros, ChronoUnit.MICROS), micros);
         return latest;
     }
 
     private @Nullable Instant date(String prefix) {
         try {
             Matcher found = ISO.matcher(prefix);
-            if (found.find()) {
+            if (mayHoldIsoDate(prefix) && found.find()) {
                 latestSecond = prefix.substring(0, found.end(6));
                 ZoneId zone = found.group(7) == null ? today.getZone() : ZoneId.of(found.group(7));
                 return at(number(found, 1), number(found, 2), found, 3, zone);
@@ -99,6 +105,14 @@ final class LogClock {
         } catch (DateTimeException noSuchDate) {
             return null;
         }
+    }
+
+    private static boolean mayHoldIsoDate(String prefix) {
+        int dash = prefix.indexOf('-');
+        while (dash >= 0 && !prefix.startsWith("-", dash + "-01".length())) {
+            dash = prefix.indexOf('-', dash + 1);
+        }
+        return dash >= 0;
     }
 
     /** The year that puts the day nearest to the line before; for the first line, the latest that is not ahead. */

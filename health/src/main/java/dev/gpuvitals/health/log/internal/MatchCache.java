@@ -69,7 +69,18 @@ final class MatchCache {
     /** Where a match starts, and the named groups that took part. */
     record Found(int start, Map<String, String> groups) {}
 
-    private record Key(int pattern, String start) {}
+    private record Key(int pattern, String start) {
+        // The methods that a record is given are several times slower.
+        @Override
+        public int hashCode() {
+            return 31 * pattern + start.hashCode();
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Key key && pattern == key.pattern && start.equals(key.start);
+        }
+    }
 
     private record Answer(@Nullable Found found) {}
 

@@ -80,6 +80,11 @@ public final class SavedLog implements Logs {
         return matches.hosts;
     }
 
+    /** Whether the next {@link #drain} goes on in text that has been read, and so cannot block. */
+    public boolean hasTextWaiting() {
+        return !needsBytes && !finished;
+    }
+
     /** How much of the present log has been read. */
     public long bytes() {
         return lines.bytes();

@@ -8,7 +8,7 @@ import java.util.Optional;
 
 /** What the command adds to the reading of saved logs. */
 public interface ExplainListener {
-    /** Hears each of the driver's records as it is found. */
+    /** Hears each of the driver's records as it is found, perhaps on another thread, but never during {@link #beforeRead}. */
     void logged(Optional<String> host, KernelEvent event);
 
     /** Called before a read that may block. Throwing ends the reading. */

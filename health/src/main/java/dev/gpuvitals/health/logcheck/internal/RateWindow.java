@@ -16,12 +16,13 @@ record RateWindow(Duration length, List<Long> entries) {
 
     RateWindow plus(long micros) {
         long window = TimeUnit.MICROSECONDS.convert(length);
-        List<Long> kept = new ArrayList<>();
+        List<Long> kept = new ArrayList<>(entries.size() + 2);
         for (int i = 0; i + 1 < entries.size(); i += 2) {
             // A clock that was set back, or a saved log that is out of order, starts the count again.
             long age = micros - entries.get(i);
             if (age <= window && age >= -window / PARTS) {
-                kept.addAll(entries.subList(i, i + 2));
+                kept.add(entries.get(i));
+                kept.add(entries.get(i + 1));
             }
         }
         int last = kept.size() - 2;

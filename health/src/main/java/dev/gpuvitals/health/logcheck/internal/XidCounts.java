@@ -16,11 +16,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import java.util.function.ToLongFunction;
-import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -30,90 +27,72 @@ import org.jspecify.annotations.Nullable;
 final class XidCounts {
     private static final int LINK_EVENTS = 1000;
     private static final Duration LINK_WINDOW = Duration.ofHours(1);
-    private static final int JOBS = 100;
-    private static final Duration JOB_WINDOW = Duration.ofDays(1);
+    private static final int JOBS = RecentJobs.MAX_JOBS;
+    private static final long DAY_MICROS = TimeUnit.MICROSECONDS.convert(RecentJobs.WINDOW);
     private static final Duration LIFE = Duration.ofDays(1);
 
     /** A neighbour with this share of the jobs shows that the programs are to blame. */
     private static final int NEIGHBOUR_SHARE = 10;
 
-    /** Processes of one name that fault this close together are one job's workers, or its tries. */
-    private static final Duration RETRY = Duration.ofSeconds(10);
-
-    private static final int PID_BITS = 30;
-
-    /** Kubernetes ends the name of a controller's pod with five characters of this alphabet. */
-    private static final Pattern GENERATED_SUFFIX = Pattern.compile("-[bcdfghjklmnpqrstvwxz24-9]{5}$");
+    /** In place of a link's number. */
+    private static final int OF_JOBS = -1;
 
     /** A saved log can name any number of devices. */
     private static final int MAX_TALLIES = 512;
 
-    /** NVIDIA puts these down to the application, or more rarely to the hardware. */
-    private static final Set<Integer> USUALLY_THE_JOBS = Set.of(13, 31);
-
     // Longer than the 15 characters of a process name, so a workload cannot forge it.
     private static final Pattern LINK_EVENT = Pattern.compile(" Non-?fatal +XC\\d+ +i\\d+ +Link +(\\d{1,2})\\b");
-    private static final Pattern PROCESS = Pattern.compile("\\): \\d+, pid=(\\d{1,9}),(?: name=([^,]{1,15}))?");
     private static final Pattern RULE =
             Pattern.compile(KernelLogCheck.NAME + "/xid-count/(\\d{1,9})/(?:jobs|link (\\d{1,2}))");
 
     private final Function<PciAddress, List<String>> workloads;
-    private final Map<Id, Tally> tallies = new LinkedHashMap<>();
+    private final Map<Id, Count> counts = new LinkedHashMap<>();
 
     XidCounts(List<Tally> saved, Function<PciAddress, List<String>> workloads) {
         this.workloads = workloads;
-        saved.stream()
-                .filter(tally -> RULE.matcher(tally.rule()).matches())
-                .forEach(tally -> tallies.put(new Id(tally.rule(), tally.subject()), tally));
+        for (Tally tally : saved) {
+            Matcher rule = RULE.matcher(tally.rule());
+            PciAddress gpu = tally.subject().slot();
+            if (rule.matches() && gpu != null) {
+                int link = rule.group(2) == null ? OF_JOBS : Integer.parseInt(rule.group(2));
+                Id id = new Id(Integer.parseInt(rule.group(1)), link, gpu);
+                counts.put(id, new Count(id, tally));
+            }
+        }
     }
 
     /** Tells whether a count has just reached its limit. */
     boolean take(KernelEvent event, Moment at, boolean live) {
         PciAddress gpu = event.pci();
+        int code = event.code();
         if (event.kind() != KernelEvent.Kind.XID || gpu == null) {
             return false;
         }
-        if (USUALLY_THE_JOBS.contains(event.code())) {
+        // NVIDIA puts these down to the application, or more rarely to the hardware.
+        if (code == 13 || code == 31) {
             List<String> users = live ? workloads.apply(gpu) : List.of();
-            Matcher process = PROCESS.matcher(event.text());
-            if (users.isEmpty() && !process.find()) {
-                return false;
-            }
-            long job = users.isEmpty() ? jobOf(process) : jobOf(users);
-            return count("jobs", event, gpu, at, JOBS, recent -> withJob(recent, job, at), recent -> recent.size() / 2);
+            long job = users.isEmpty() ? RecentJobs.jobOf(event.text()) : RecentJobs.jobOf(users);
+            return job != RecentJobs.NO_JOB && count(new Id(code, OF_JOBS, gpu), job, event.text(), at);
+        }
+        if (code < 144 || code > 150) {
+            return false;
         }
         Matcher link = LINK_EVENT.matcher(event.text());
-        return event.code() >= 144
-                && event.code() <= 150
-                && link.find()
-                && count(
-                        "link " + Integer.parseInt(link.group(1)),
-                        event,
-                        gpu,
-                        at,
-                        LINK_EVENTS,
-                        recent -> new RateWindow(LINK_WINDOW, recent)
-                                .plus(at.micros())
-                                .entries(),
-                        recent -> new RateWindow(LINK_WINDOW, recent).count());
+        return link.find(Math.max(0, event.text().indexOf("fatal ") - " Non-".length()))
+                && count(new Id(code, Integer.parseInt(link.group(1)), gpu), RecentJobs.NO_JOB, event.text(), at);
     }
 
     List<Sighting> sightings(NodeView node) {
         boolean ages = node.origin() != NodeView.Origin.SAVED_LOG;
-        tallies.values()
-                .removeIf(
-                        tally -> ages && node.now().since(tally.last()).compareTo(LIFE) > 0 && tally.counted() == null);
+        counts.values().removeIf(one -> ages && node.now().since(one.last).compareTo(LIFE) > 0 && one.counted == null);
         List<Sighting> seen = new ArrayList<>();
-        tallies.forEach((id, tally) -> {
-            Moment counted = tally.counted();
-            Matcher rule = RULE.matcher(tally.rule());
+        counts.forEach((id, one) -> {
+            Moment counted = one.counted;
             // A node's only GPU has nothing to be compared with. A saved log does not say how many there are.
-            if (counted != null
-                    && rule.matches()
-                    && (rule.group(2) != null || node.roster().size() != 1)) {
+            if (counted != null && (id.link() != OF_JOBS || node.roster().size() != 1)) {
                 seen.add(new Sighting(
                         id,
-                        finding(tally, Integer.parseInt(rule.group(1)), rule.group(2)),
+                        finding(one.tally(), id.code(), id.link() == OF_JOBS ? null : id.link()),
                         ages ? counted.plus(LIFE).micros() : Sighting.NEVER));
             }
         });
@@ -121,119 +100,58 @@ final class XidCounts {
     }
 
     boolean forget(Sighting seen) {
-        return tallies.remove(seen.id()) != null;
+        return counts.remove(seen.id()) != null;
     }
 
     void forgetAll() {
-        tallies.clear();
+        counts.clear();
     }
 
     List<Tally> tallies() {
-        return List.copyOf(tallies.values());
+        return counts.values().stream().map(Count::tally).toList();
     }
 
-    private boolean count(
-            String what,
-            KernelEvent event,
-            PciAddress gpu,
-            Moment at,
-            int limit,
-            UnaryOperator<List<Long>> add,
-            ToLongFunction<List<Long>> total) {
-        Id id = new Id(
-                KernelLogCheck.NAME + "/xid-count/" + event.code() + "/" + what, Subject.at(Subject.Kind.GPU, gpu));
-        Tally known = tallies.get(id);
-        if (known == null && tallies.size() >= MAX_TALLIES) {
-            return false;
-        }
-        List<Long> recent = add.apply(known == null ? List.of() : leadingUpTo(at, known));
-        long count = total.applyAsLong(recent);
-        boolean standsOut = !what.equals("jobs") || count < JOBS / NEIGHBOUR_SHARE || compareWithNeighbours(id, at);
-        boolean tooMany = count >= limit && standsOut;
-        Moment before = known == null ? null : known.counted();
-        Moment first = known == null || before == null ? at : known.first();
-        tallies.put(
-                id,
-                new Tally(id.rule(), id.gpu(), event.text(), first, at, count, tooMany ? at : before, recent, false));
-        return before == null && tooMany;
-    }
-
-    /** The hash of its name above its pid. An old driver gives no name, and then each pid stands alone. */
-    private static long jobOf(Matcher process) {
-        String name = Objects.requireNonNullElse(process.group(2), process.group(1));
-        return Integer.toUnsignedLong(name.hashCode()) << PID_BITS | Long.parseLong(process.group(1));
-    }
-
-    /** Only a running agent knows who uses a GPU. A pod that restarts or is replaced is one job with many pids. */
-    private static long jobOf(List<String> users) {
-        List<String> owners = users.stream()
-                .map(user -> GENERATED_SUFFIX.matcher(user).replaceFirst(""))
-                .distinct()
-                .toList();
-        return Integer.toUnsignedLong(owners.hashCode()) << PID_BITS;
-    }
-
-    /** Pairs of a time and a job, oldest first, with each job once. */
-    private static List<Long> withJob(List<Long> recent, long job, Moment at) {
-        if (!recent.isEmpty()
-                && recent.get(recent.size() - 1) == job
-                && at.since(at.backTo(recent.get(recent.size() - 2))).toSeconds() < 1) {
-            return recent;
-        }
-        List<Long> kept = new ArrayList<>();
-        for (int i = 0; i + 1 < recent.size(); i += 2) {
-            long other = recent.get(i + 1);
-            Duration age = at.since(at.backTo(recent.get(i)));
-            boolean same = other == job || (other >> PID_BITS == job >> PID_BITS && age.compareTo(RETRY) < 0);
-            if (!same && age.compareTo(JOB_WINDOW) <= 0) {
-                kept.addAll(recent.subList(i, i + 2));
+    private boolean count(Id id, long job, String text, Moment at) {
+        Count one = counts.get(id);
+        if (one == null) {
+            if (counts.size() >= MAX_TALLIES) {
+                return false;
             }
+            String rule = KernelLogCheck.NAME + "/xid-count/" + id.code()
+                    + (id.link() == OF_JOBS ? "/jobs" : "/link " + id.link());
+            Subject gpu = Subject.at(Subject.Kind.GPU, id.gpu());
+            one = new Count(id, new Tally(rule, gpu, text, at, at, 0, null, List.of(), false));
+            counts.put(id, one);
         }
-        kept.addAll(List.of(at.micros(), job));
-        return List.copyOf(kept.subList(Math.max(0, kept.size() - 2 * JOBS), kept.size()));
-    }
-
-    /** Log stores list the newest entry first. Moving the earlier times back as far again keeps the gaps between events. */
-    private static List<Long> leadingUpTo(Moment at, Tally known) {
-        long step = at.micros() - known.last().micros();
-        if (step >= 0) {
-            return known.recent();
-        }
-        return IntStream.range(0, known.recent().size())
-                .mapToObj(i -> known.recent().get(i) + (i % 2 == 0 ? 2 * step : 0))
-                .toList();
+        one.add(job, text, at);
+        boolean tooMany = id.link() == OF_JOBS
+                ? one.total >= JOBS / NEIGHBOUR_SHARE && compareWithNeighbours(id, at) && one.total >= JOBS
+                : one.total >= LINK_EVENTS;
+        boolean wasQuiet = one.counted == null;
+        one.first = wasQuiet ? at : one.first;
+        one.counted = tooMany ? at : one.counted;
+        return wasQuiet && tooMany;
     }
 
     /** Withdraws the warnings of the same day about other GPUs, and tells whether none of them has had many jobs fail. */
     private boolean compareWithNeighbours(Id id, Moment at) {
         boolean spared = true;
-        for (Map.Entry<Id, Tally> entry : tallies.entrySet()) {
-            Tally other = entry.getValue();
-            if (!other.rule().equals(id.rule()) || other.subject().equals(id.gpu())) {
-                continue;
-            }
-            spared &= other.count() < JOBS / NEIGHBOUR_SHARE || !isSameDay(at, other.last());
-            if (isSameDay(at, other.counted())) {
-                entry.setValue(new Tally(
-                        other.rule(),
-                        other.subject(),
-                        other.text(),
-                        other.first(),
-                        other.last(),
-                        other.count(),
-                        null,
-                        other.recent(),
-                        false));
+        for (Count other : counts.values()) {
+            if (other.id.code() == id.code() && other.id.link() == OF_JOBS && !other.id.equals(id)) {
+                spared &= other.total < JOBS / NEIGHBOUR_SHARE || !isSameDay(at, other.last);
+                if (isSameDay(at, other.counted)) {
+                    other.counted = null;
+                }
             }
         }
         return spared;
     }
 
     private static boolean isSameDay(Moment at, @Nullable Moment other) {
-        return other != null && at.since(other).abs().compareTo(JOB_WINDOW) <= 0;
+        return other != null && Math.abs(at.micros() - other.micros()) <= DAY_MICROS;
     }
 
-    private static Finding finding(Tally tally, int code, @Nullable String link) {
+    private static Finding finding(Tally tally, int code, @Nullable Integer link) {
         String gpu = tally.subject().describe();
         Reason reason = link == null ? Reason.GPU_XID_ERROR : Reason.NVLINK_ERROR;
         String message = link == null
@@ -255,5 +173,63 @@ final class XidCounts {
                 : warning.withAction(Action.INSPECT_HARDWARE);
     }
 
-    private record Id(String rule, Subject gpu) {}
+    private record Id(int code, int link, PciAddress gpu) {}
+
+    /** A tally that changes in place. It counts either jobs or the events of a link. */
+    private static final class Count {
+        final Id id;
+        final String rule;
+        final Subject subject;
+        final @Nullable RecentJobs jobs;
+        List<Long> events;
+        String text;
+        Moment first;
+        Moment last;
+        long total;
+
+        @Nullable
+        Moment counted;
+
+        Count(Id id, Tally from) {
+            this.id = id;
+            rule = from.rule();
+            subject = from.subject();
+            jobs = id.link() == OF_JOBS ? new RecentJobs(from.recent()) : null;
+            events = from.recent();
+            text = from.text();
+            first = from.first();
+            last = from.last();
+            total = from.count();
+            counted = from.counted();
+        }
+
+        void add(long job, String record, Moment at) {
+            // Log stores list the newest entry first. Moving the earlier times back as far again keeps the gaps.
+            long shift = 2 * Math.min(0, at.micros() - last.micros());
+            if (jobs != null) {
+                if (shift != 0) {
+                    jobs.shift(shift);
+                }
+                jobs.add(job, at.micros());
+                total = jobs.count();
+            } else {
+                RateWindow window = new RateWindow(LINK_WINDOW, shift == 0 ? events : shifted(shift)).plus(at.micros());
+                events = window.entries();
+                total = window.count();
+            }
+            text = record;
+            last = at;
+        }
+
+        Tally tally() {
+            return new Tally(
+                    rule, subject, text, first, last, total, counted, jobs == null ? events : jobs.entries(), false);
+        }
+
+        private List<Long> shifted(long micros) {
+            return IntStream.range(0, events.size())
+                    .mapToObj(i -> events.get(i) + (i % 2 == 0 ? micros : 0))
+                    .toList();
+        }
+    }
 }
