@@ -48,6 +48,7 @@ import net.jqwik.api.Combinators;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
+import net.jqwik.api.Tag;
 
 /** The whole page, made from hostile counters files, pod labels, containers and jobs, as Prometheus's own parser reads it. */
 class PageValidityTest {
@@ -56,6 +57,7 @@ class PageValidityTest {
             Stream.of(1, 50, 112, 150, 155, 230, 252).map(FieldCatalog::get).toList();
     private static final Pattern LABEL = Pattern.compile("(\\w+)=\"((?:[^\"\\\\]|\\\\.)*+)\"", Pattern.DOTALL);
 
+    @Tag("slow")
     @Property(seed = "7", tries = 80)
     void noInputMakesAnInvalidPageOrARepeatedSeries(
             @ForAll("files") String file,

@@ -17,11 +17,13 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The complaints of DCGM's health watches, in the forms of its {@code dcgm_errors.h}. */
+@Tag("slow")
 class WatchRuleTest {
     CheckBench node;
 

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -20,6 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
  * The parsers of one package. As a test it replays the findings in {@code src/test/resources/fuzz/NAME}, then tries
  * seeded mutations. {@code scripts/fuzz} gives the same targets to Jazzer.
  */
+@Tag("slow")
 public abstract class FuzzSuite {
     private static final int MUTATIONS = 200;
     private static final byte[] SYNTAX = "\0\n\r\t \"'\\#=:,;.-/[]{}()09\u00ff".getBytes(ISO_8859_1);

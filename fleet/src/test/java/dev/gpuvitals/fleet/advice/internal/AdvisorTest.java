@@ -58,7 +58,9 @@ class AdvisorTest {
 
     @AfterAll
     static void stop() {
-        prometheus.close();
+        if (prometheus != null) {
+            prometheus.close();
+        }
     }
 
     private static void slowAndHotJobs() {

@@ -46,7 +46,9 @@ class JobCommandTest {
 
     @AfterAll
     static void stop() {
-        prometheus.close();
+        if (prometheus != null) {
+            prometheus.close();
+        }
     }
 
     @ParameterizedTest(name = "{0}")

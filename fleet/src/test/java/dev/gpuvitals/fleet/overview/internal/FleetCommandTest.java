@@ -175,7 +175,9 @@ class FleetCommandTest {
 
     @AfterAll
     static void stop() {
-        prometheus.close();
+        if (prometheus != null) {
+            prometheus.close();
+        }
     }
 
     @Test

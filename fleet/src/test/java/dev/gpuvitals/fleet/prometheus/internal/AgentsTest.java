@@ -64,7 +64,9 @@ class AgentsTest {
 
     @AfterAll
     static void stop() {
-        prometheus.close();
+        if (prometheus != null) {
+            prometheus.close();
+        }
     }
 
     @ParameterizedTest
