@@ -227,6 +227,8 @@
           <configuration>
             <protocVersion>${protobuf.version}</protocVersion>
             <liteOnly>true</liteOnly>
+            <!-- Or what an older commit generated would be compiled too. -->
+            <cleanOutputDirectories>true</cleanOutputDirectories>
           </configuration>
           <executions>
             <execution>
