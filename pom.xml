@@ -229,6 +229,7 @@
             <liteOnly>true</liteOnly>
             <!-- Or what an older commit generated would be compiled too. -->
             <cleanOutputDirectories>true</cleanOutputDirectories>
+            <incrementalCompilation>false</incrementalCompilation>
           </configuration>
           <executions>
             <execution>
