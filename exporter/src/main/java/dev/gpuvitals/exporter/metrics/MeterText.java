@@ -17,6 +17,8 @@ import java.util.List;
  * so it is asked only when a series comes or goes. In between, values are put into its lines. One thread at a time.
  */
 final class MeterText {
+    private static final String INFO = "_info";
+
     private List<Point> points = List.of();
     private Line[] lines = {};
 
@@ -27,7 +29,9 @@ final class MeterText {
             }
             points = next;
             for (Line line : lines) {
-                line.set(next.get(line.point).value());
+                if (line.point != Line.NO_POINT) {
+                    line.set(next.get(line.point).value());
+                }
             }
         }
         for (Line line : lines) {
@@ -48,7 +52,10 @@ final class MeterText {
         return true;
     }
 
-    /** Each meter's value is its point's position, which tells whose line it is once Micrometer has sorted them. */
+    /**
+     * Each meter's value is its point's position, which tells whose line it is once Micrometer has sorted them. An info
+     * series is printed as 1 whatever its meter says, so its line belongs to no point and stays as it is.
+     */
     private static Line[] linesOf(List<Point> points) {
         PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
         for (int i = 0; i < points.size(); i++) {
@@ -60,12 +67,21 @@ final class MeterText {
             end = text.indexOf('\n', start) + 1;
             if (text.charAt(start) != '#') {
                 int value = text.lastIndexOf(' ', end - 1) + 1;
-                int point = (int) Double.parseDouble(text.substring(value, end));
-                lines.add(new Line(text.substring(opening, value).getBytes(UTF_8), point));
+                String number = text.substring(value, end);
+                int point = isInfo(text, start) ? Line.NO_POINT : (int) Double.parseDouble(number);
+                lines.add(new Line(text.substring(opening, value).getBytes(UTF_8), point, number));
                 opening = end;
             }
         }
         return lines.toArray(new Line[0]);
+    }
+
+    private static boolean isInfo(String text, int lineStart) {
+        int nameEnd = lineStart;
+        while (text.charAt(nameEnd) != '{' && text.charAt(nameEnd) != ' ') {
+            nameEnd++;
+        }
+        return text.startsWith(INFO, nameEnd - INFO.length());
     }
 
     /** A meter holds its object weakly, so it is given one that stays. */
@@ -78,7 +94,7 @@ final class MeterText {
                     .register(registry);
         } else {
             // Micrometer drops the suffix _info, unless it is written as its own convention has it.
-            Gauge.builder(metric.seriesName.replace("_info", ".info"), metric, unused -> position)
+            Gauge.builder(metric.seriesName.replace(INFO, ".info"), metric, unused -> position)
                     .description(metric.help)
                     .tags(point.tags())
                     .register(registry);
@@ -87,16 +103,18 @@ final class MeterText {
 
     /** One series: all that stands before its value, with its family's header if it is the first, and the rest. */
     private static final class Line {
-        private static final byte[] ZERO = "0.0\n".getBytes(US_ASCII);
+        static final int NO_POINT = -1;
 
         final byte[] opening;
         final int point;
-        byte[] value = ZERO;
+        byte[] value;
         private double number;
 
-        Line(byte[] opening, int point) {
+        Line(byte[] opening, int point, String value) {
             this.opening = opening;
             this.point = point;
+            this.value = value.getBytes(US_ASCII);
+            number = point;
         }
 
         /** Spelled as Micrometer spells it. */

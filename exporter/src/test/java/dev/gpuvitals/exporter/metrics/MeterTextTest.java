@@ -6,6 +6,7 @@ import dev.gpuvitals.exporter.text.Pages;
 import dev.gpuvitals.health.rdma.internal.RailReading;
 import dev.gpuvitals.health.topology.internal.Link;
 import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -14,6 +15,7 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class MeterTextTest {
@@ -46,6 +48,30 @@ class MeterTextTest {
     }
 
     @Test
+    void everyMetricKeepsItsOwnValueAloneAndAmongOthers() {
+        List<Point> all = Stream.of(Metric.values())
+                .map(metric -> metric.at(
+                        Tags.of("name", "a_info{b} 2"),
+                        metric.seriesName.endsWith("_info") ? 1 : 100 + metric.help.length()))
+                .toList();
+
+        assertThat(series(all))
+                .containsExactlyInAnyOrderElementsOf(
+                        all.stream().map(MeterTextTest::line).toList());
+        for (Point point : all) {
+            assertThat(series(List.of(point))).containsExactly(line(point));
+        }
+    }
+
+    @Test
+    void ofTwoPointsOfOneSeriesTheFirstIsShown() {
+        Point first = Metric.POD_MEMORY.at(Tags.of("pod", "a"), 7);
+        Point other = Metric.POD_MEMORY.at(Tags.of("pod", "b"), 9);
+
+        assertThat(series(List.of(first, first.with(8), other))).containsExactly(line(first), line(other));
+    }
+
+    @Test
     void railsThatAreFollowedGiveThePointsOfRailsSeenAnew() {
         Link up = Link.parse("4: ACTIVE", "5: LinkUp", "400 Gb/sec (4X NDR)");
         OptionalLong none = OptionalLong.empty();
@@ -70,6 +96,20 @@ class MeterTextTest {
         }
         followed.update(List.of());
         assertThat(followed.points()).isEmpty();
+    }
+
+    private List<String> series(List<Point> points) {
+        return Pages.render(page -> text.write(page, points))
+                .lines()
+                .filter(line -> !line.startsWith("#"))
+                .toList();
+    }
+
+    private static String line(Point point) {
+        String name = point.metric().seriesName;
+        Tag tag = point.tags().iterator().next();
+        return "%s{%s=\"%s\"} %s"
+                .formatted(name, tag.getKey(), tag.getValue(), name.endsWith("_info") ? "1" : point.value());
     }
 
     private static RailReading rail(Link link, OptionalLong sent, Map<String, Long> errors, Set<String> full) {
