@@ -17,6 +17,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongSupplier;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
@@ -28,17 +29,27 @@ final class HttpCaller implements AutoCloseable {
     private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
     private static final int MAX_REDIRECTS = 5;
 
+    /** The API server's own limit. A connection that outlasts it may have been dropped on the way, without a word. */
+    private static final Duration MAX_IDLE = Duration.ofSeconds(90);
+
     private final SSLContext tls;
     private final Optional<URI> proxy;
+    private final LongSupplier ticker;
 
     // Guarded by this.
-    private final Map<Origin, TcpTransport> idle = new HashMap<>();
+    private final Map<Origin, Kept> idle = new HashMap<>();
     private boolean closed;
 
     /** Without a proxy, Java's {@code https.proxyHost} and its kin count. */
     HttpCaller(SSLContext tls, Optional<URI> proxy) {
+        this(tls, proxy, System::nanoTime);
+    }
+
+    /** The ticker tells how long a connection has lain idle. */
+    HttpCaller(SSLContext tls, Optional<URI> proxy, LongSupplier ticker) {
         this.tls = tls;
         this.proxy = proxy;
+        this.ticker = ticker;
     }
 
     /**
@@ -66,7 +77,7 @@ final class HttpCaller implements AutoCloseable {
     @Override
     public synchronized void close() {
         closed = true;
-        idle.values().forEach(TcpTransport::close);
+        idle.values().forEach(kept -> kept.connection().close());
         idle.clear();
     }
 
@@ -130,19 +141,22 @@ final class HttpCaller implements AutoCloseable {
     }
 
     private synchronized @Nullable TcpTransport take(Origin origin) {
-        TcpTransport kept = idle.remove(origin);
-        if (kept != null && !kept.isQuiet()) {
-            kept.close();
+        Kept kept = idle.remove(origin);
+        if (kept == null) {
+            return null;
+        } else if (ticker.getAsLong() - kept.since() > MAX_IDLE.toNanos() || !kept.connection().isQuiet()) {
+            kept.connection().close();
             return null;
         }
-        return kept;
+        return kept.connection();
     }
 
     private synchronized void release(Origin origin, TcpTransport connection, boolean reusable) {
         connection.clearDeadline();
-        TcpTransport spare = reusable && !closed ? idle.put(origin, connection) : connection;
+        Kept released = new Kept(connection, ticker.getAsLong());
+        Kept spare = reusable && !closed ? idle.put(origin, released) : released;
         if (spare != null) {
-            spare.close();
+            spare.connection().close();
         }
     }
 
@@ -208,6 +222,8 @@ final class HttpCaller implements AutoCloseable {
             }
         }
     }
+
+    private record Kept(TcpTransport connection, long since) {}
 
     /** An IPv6 host is in brackets. */
     private record Origin(boolean secure, String host, int port) {

@@ -25,6 +25,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -41,7 +42,8 @@ class HttpCallerTest {
     private final Queue<String> replies = new ConcurrentLinkedQueue<>();
     private final List<String> requests = new CopyOnWriteArrayList<>();
     private final List<Socket> connections = new CopyOnWriteArrayList<>();
-    private final HttpCaller http = new HttpCaller(KubeTls.context("", true, "", ""), Optional.empty());
+    private final AtomicLong ticker = new AtomicLong();
+    private final HttpCaller http = new HttpCaller(KubeTls.context("", true, "", ""), Optional.empty(), ticker::get);
 
     HttpCallerTest() throws IOException {
         var unused = threads.submit(this::accept);
@@ -78,6 +80,21 @@ class HttpCallerTest {
 
         assertThat(text(call("PATCH"))).isEqualTo("ok");
         assertThat(requests.get(1)).startsWith("PATCH /a?b=%20 HTTP/1.1\r\n").contains("Content-Length: 2\r\n");
+    }
+
+    @Test
+    void aConnectionThatLayIdleForLongIsNotTrustedWithAWrite() throws IOException {
+        replies.addAll(List.of(OK, OK, OK, OK));
+        for (int i = 0; i < 3; i++) {
+            ticker.addAndGet(Duration.ofMinutes(1).toNanos());
+            text(call("GET"));
+        }
+        assertThat(connections).hasSize(1);
+        ticker.addAndGet(Duration.ofMinutes(2).toNanos());
+
+        assertThat(text(call("PATCH"))).isEqualTo("ok");
+        assertThat(connections).hasSize(2);
+        await().until(connections.get(0)::isClosed);
     }
 
     @Test
