@@ -194,7 +194,6 @@ final class ApiServer implements AutoCloseable {
         if (!account.rotates() || System.nanoTime() - nextReload < 0 || closed) {
             return;
         }
-        nextReload = System.nanoTime() + RELOAD_INTERVAL.toNanos();
         try {
             Session old = session;
             session = Session.open(account);
@@ -202,6 +201,8 @@ final class ApiServer implements AutoCloseable {
         } catch (IOException halfWritten) {
             // The caller reports its own failure, and a later one leads here again.
         }
+        // From its end, or each caller that waited for a slow plugin would run it again.
+        nextReload = System.nanoTime() + RELOAD_INTERVAL.toNanos();
     }
 
     private static IOException garbled(@Nullable Exception cause) {

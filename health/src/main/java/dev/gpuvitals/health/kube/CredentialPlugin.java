@@ -14,10 +14,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
 /** Runs a kubeconfig's exec plugin. What it prints is a secret, and no error quotes it. */
@@ -27,11 +30,14 @@ final class CredentialPlugin {
 
     private CredentialPlugin() {}
 
-    /** The token or certificate that it prints, in place of the written ones. It may wait for a person to log in. */
-    static Proof run(JsonNode plugin, JsonNode cluster, String authority, Caller caller, Proof written)
+    /**
+     * The token or certificate that it prints, in place of the written ones. A service's plugin is ended at the limit.
+     * A person's may wait for them to log in.
+     */
+    static Proof run(JsonNode plugin, JsonNode cluster, String authority, Caller caller, Proof written, Duration limit)
             throws IOException {
         JsonNode status =
-                parse(plugin, output(plugin, cluster, authority, caller)).path("status");
+                parse(plugin, output(plugin, cluster, authority, caller, limit)).path("status");
         String token = text(status, "token");
         String certificate = text(status, "clientCertificateData");
         String key = text(status, "clientKeyData");
@@ -44,7 +50,7 @@ final class CredentialPlugin {
     }
 
     @SuppressWarnings("SystemConsoleNull") // Where Java 22 to 24 claim a console, the plugin just inherits the input.
-    private static byte[] output(JsonNode plugin, JsonNode cluster, String authority, Caller caller)
+    private static byte[] output(JsonNode plugin, JsonNode cluster, String authority, Caller caller, Duration limit)
             throws IOException {
         boolean interactive = caller == Caller.PERSON
                 && System.console() != null
@@ -63,19 +69,36 @@ final class CredentialPlugin {
             String hint = Json.message(text(plugin, "installHint"));
             throw new IOException(name(plugin) + " cannot be started" + (hint.isEmpty() ? "" : ". " + hint), e);
         }
+        CompletableFuture<Boolean> late = new CompletableFuture<>();
+        if (caller == Caller.SERVICE) {
+            var unused = late.completeOnTimeout(true, limit.toNanos(), TimeUnit.NANOSECONDS)
+                    .thenAccept(expired -> {
+                        if (expired) {
+                            kill(process.toHandle());
+                        }
+                    });
+        }
         try (InputStream out = process.getInputStream()) {
             process.getOutputStream().close();
             byte[] printed = out.readNBytes(1 << 20);
             if (out.read() >= 0 || process.waitFor() != 0) {
-                throw new IOException(name(plugin) + " failed");
+                throw new IOException(name(plugin) + (late.isDone() ? " did not finish in time" : " failed"));
             }
             return printed;
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new InterruptedIOException("stopped");
         } finally {
+            late.complete(false);
             process.destroy();
         }
+    }
+
+    /** Its children would keep its output open. */
+    private static void kill(ProcessHandle plugin) {
+        List<ProcessHandle> children = plugin.descendants().toList();
+        plugin.destroyForcibly();
+        children.forEach(ProcessHandle::destroyForcibly);
     }
 
     /** A person's plugin gets its arguments as they are, as under kubectl. A service's may use the shell's variables. */

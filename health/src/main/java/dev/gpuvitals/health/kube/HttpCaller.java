@@ -144,7 +144,8 @@ final class HttpCaller implements AutoCloseable {
         Kept kept = idle.remove(origin);
         if (kept == null) {
             return null;
-        } else if (ticker.getAsLong() - kept.since() > MAX_IDLE.toNanos() || !kept.connection().isQuiet()) {
+        } else if (ticker.getAsLong() - kept.since() > MAX_IDLE.toNanos()
+                || !kept.connection().isQuiet()) {
             kept.connection().close();
             return null;
         }

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import org.slf4j.Logger;
@@ -17,6 +18,9 @@ import org.slf4j.LoggerFactory;
 /** A kubeconfig's cluster and user, and which of their settings make the credentials. */
 record KubeContext(JsonNode cluster, JsonNode user, String namespace) {
     private static final Logger LOG = LoggerFactory.getLogger(KubeContext.class);
+
+    /** Every call to the server waits while a plugin runs. */
+    private static final Duration PLUGIN_LIMIT = Duration.ofMinutes(1);
 
     static KubeContext of(JsonNode context, Entries entries) throws IOException {
         JsonNode cluster = entries.find("cluster", text(context, "cluster"))
@@ -65,7 +69,7 @@ record KubeContext(JsonNode cluster, JsonNode user, String namespace) {
                 () -> token, KubeTls.pem(user, "client-certificate"), KubeTls.pem(user, "client-key"), Instant.MAX);
         if (user.path("exec").isObject()) {
             try {
-                return CredentialPlugin.run(user.path("exec"), cluster, authority, caller, written);
+                return CredentialPlugin.run(user.path("exec"), cluster, authority, caller, written, PLUGIN_LIMIT);
             } catch (IOException failure) {
                 if (caller == Caller.PERSON || failure instanceof InterruptedIOException) {
                     throw failure;

@@ -36,7 +36,10 @@ final class KubeTls {
         }
         try {
             String text = SettingsFile.read(readable(file));
-            if (!text.contains("-----BEGIN ")) {
+            if (text.isBlank() && key.endsWith("certificate-authority")) {
+                // A cluster whose server has a public certificate may give its pods an empty ca.crt.
+                return "";
+            } else if (!text.contains("-----BEGIN ")) {
                 throw new IOException(Json.message(file) + " holds nothing in PEM form");
             }
             return text;

@@ -69,6 +69,7 @@ class CredentialsTest {
         openssl("pkey -traditional -in ana.key -out ana-pkcs1.key");
         openssl("pkey -traditional -in bo.key -out bo-sec1.key");
         openssl("x509 -in ana.crt -outform der -out ana.der");
+        write("empty.crt", "\n");
         write("kubelet.pem", read("bo.crt") + read("bo-sec1.key"));
         write("saved.crt", ("# The cluster\n" + read("server.crt") + "# End\n").replace("\n", "\r\n"));
         write(
@@ -124,6 +125,7 @@ class CredentialsTest {
             ROBOT      | insecure-skip-tls-verify: yes, certificate-authority: bo.crt
             TLS failed | insecure-skip-tls-verify: false
             TLS failed | certificate-authority: bo.crt
+            TLS failed | certificate-authority: empty.crt
             """)
     void onlyATrustedServerGetsTheToken(String outcome, String settings) throws IOException {
         assertThat(askAs(https(settings), "token: <token>")).contains(outcome.replace("ROBOT", ROBOT));
@@ -266,6 +268,8 @@ class CredentialsTest {
         System.setProperty("javax.net.ssl.trustStore", folder.resolve("cacerts").toString());
         try {
             assertThat(askAs(https("certificate-authority: bo.crt"), "token: <token>"))
+                    .contains(ROBOT);
+            assertThat(askAs(https("certificate-authority: empty.crt"), "token: <token>"))
                     .contains(ROBOT);
         } finally {
             System.clearProperty("javax.net.ssl.trustStore");

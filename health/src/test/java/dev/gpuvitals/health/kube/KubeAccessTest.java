@@ -3,9 +3,12 @@ package dev.gpuvitals.health.kube;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import net.jqwik.api.ForAll;
@@ -13,6 +16,7 @@ import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.StringLength;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -47,6 +51,30 @@ class KubeAccessTest {
     void aPodWithoutATokenHasNoAccount() throws IOException {
         assertThat(KubeAccess.find(Optional.empty(), Map.of("KUBERNETES_SERVICE_HOST", "127.0.0.1"), folder))
                 .isEmpty();
+    }
+
+    @Test
+    void aPodWithAnEmptyAuthorityHasAnAccount() throws IOException {
+        Files.writeString(folder.resolve("token"), "hunter2");
+        Files.writeString(folder.resolve("ca.crt"), "");
+
+        try (KubeConnection connection = KubeAccess.find(
+                        Optional.empty(), Map.of("KUBERNETES_SERVICE_HOST", "::1"), folder)
+                .orElseThrow()) {
+            assertThat(connection.address()).isEqualTo("https://[::1]:443");
+        }
+    }
+
+    @Test
+    @Timeout(60)
+    void aServicesPluginThatHangsIsEndedWithItsChildren() throws IOException {
+        JsonNode plugin = KubeconfigFile.yaml("{command: sh, args: [-c, 'sleep 90; true']}");
+        KubeContext.Proof none = new KubeContext.Proof(() -> "", "", "", Instant.MAX);
+
+        assertThatIOException()
+                .isThrownBy(() -> CredentialPlugin.run(
+                        plugin, Json.object(), "", KubeContext.Caller.SERVICE, none, Duration.ofSeconds(1)))
+                .withMessage("the credential plugin sh did not finish in time");
     }
 
     @Test
