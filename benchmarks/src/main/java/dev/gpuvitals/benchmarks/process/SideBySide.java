@@ -21,7 +21,7 @@ record SideBySide(int scrapeInterval, int warmUp, int length, Runnable beforeScr
 
     /**
      * @param millisASecond the mean, over all its processes
-     * @param millisAScrape the median of what its first process used from a request to the end of the reply
+     * @param millisAScrape the median of what they used from a request to the end of the reply
      * @param byThread milliseconds a second
      */
     record Cost(
@@ -104,29 +104,37 @@ record SideBySide(int scrapeInterval, int warmUp, int length, Runnable beforeScr
     private static final class Meter {
         private final Exporter exporter;
         private final double millisBefore;
-        private final ThreadTimes server;
         private final List<ThreadTimes> processes = new ArrayList<>();
+        private final List<ThreadTimes> inScrapes = new ArrayList<>();
         private final List<Double> scrapes = new ArrayList<>();
 
         Meter(Exporter exporter) throws IOException {
             this.exporter = exporter;
-            server = new ThreadTimes(exporter.pid());
             for (ProcessHandle process : exporter.tree()) {
                 ThreadTimes times = new ThreadTimes(process.pid());
                 times.since();
                 processes.add(times);
+                inScrapes.add(new ThreadTimes(process.pid()));
             }
             millisBefore = millis();
         }
 
         void scrape() throws IOException, InterruptedException {
-            server.since();
+            millisSinceLastCall();
             exporter.scraper.scrape(true);
             // The kernel adds a thread's time when it stops running.
             Thread.sleep(2);
-            scrapes.add(server.since().values().stream()
-                    .mapToDouble(Double::doubleValue)
-                    .sum());
+            scrapes.add(millisSinceLastCall());
+        }
+
+        private double millisSinceLastCall() throws IOException {
+            double millis = 0;
+            for (ThreadTimes process : inScrapes) {
+                millis += process.since().values().stream()
+                        .mapToDouble(Double::doubleValue)
+                        .sum();
+            }
+            return millis;
         }
 
         Cost cost(double seconds) throws IOException {
@@ -141,7 +149,7 @@ record SideBySide(int scrapeInterval, int warmUp, int length, Runnable beforeScr
         }
 
         private double millis() throws IOException {
-            return exporter.cpuMillis() + server.ofChildren();
+            return exporter.cpuMillis() + processes.get(0).ofChildren();
         }
     }
 }
