@@ -6,8 +6,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.channels.SeekableByteChannel;
+import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
@@ -15,9 +14,7 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
-import java.nio.file.OpenOption;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -28,7 +25,6 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -62,8 +58,6 @@ public final class HostRoot {
     private static final int FIRST_READ_BYTES = 1024;
     private static final int MAX_READ_BYTES = 16 << 10;
     private static final int MAX_LINE_BYTES = 16 << 10;
-
-    private static final Set<OpenOption> TO_READ = Set.of(StandardOpenOption.READ, NOFOLLOW_LINKS);
 
     private final Path root;
     private final Witness witness;
@@ -166,9 +160,9 @@ public final class HostRoot {
                     byte[] chunk = new byte[8192];
                     byte[] line = new byte[MAX_LINE_BYTES];
                     int length = 0;
-                    for (int count = in.read(ByteBuffer.wrap(chunk));
+                    for (int count = in.read(chunk);
                             count >= 0;
-                            count = in.read(ByteBuffer.wrap(chunk))) {
+                            count = in.read(chunk)) {
                         for (int i = 0; i < count; i++) {
                             if (chunk[i] == '\n') {
                                 action.accept(new String(line, 0, length, UTF_8));
@@ -303,9 +297,7 @@ public final class HostRoot {
     private Optional<byte[]> read(String path, int count, boolean fromEnd) throws IOException {
         return open(path, (file, size, in) -> {
             long start = fromEnd ? Math.max(0, size - count) : 0;
-            if (start > 0) {
-                in.position(start);
-            }
+            in.skipNBytes(start);
             byte[] content = readUpTo(count, size - start, in);
             witness.read(path, file, content);
             return content;
@@ -313,21 +305,21 @@ public final class HostRoot {
     }
 
     /** The size is a hint: that of a file of the kernel's is zero or a page, whatever it holds. */
-    private static byte[] readUpTo(int count, long size, SeekableByteChannel in) throws IOException {
-        ByteBuffer content = ByteBuffer.allocate((int) Math.min(count, Math.max(size + 1, FIRST_READ_BYTES)));
-        while (content.position() < count) {
-            if (!content.hasRemaining()) {
-                content = ByteBuffer.allocate((int) Math.min(count, 2L * content.capacity()))
-                        .put(content.flip());
+    private static byte[] readUpTo(int count, long size, InputStream in) throws IOException {
+        byte[] content = new byte[(int) Math.min(count, Math.max(size + 1, FIRST_READ_BYTES))];
+        int length = 0;
+        while (length < count) {
+            if (length == content.length) {
+                content = Arrays.copyOf(content, (int) Math.min(count, 2L * length));
             }
             // Java reads through a native buffer as large as the read, which the thread then keeps.
-            int read = in.read(content.slice(content.position(), Math.min(content.remaining(), MAX_READ_BYTES)));
+            int read = in.read(content, length, Math.min(content.length - length, MAX_READ_BYTES));
             if (read < 0) {
                 break;
             }
-            content.position(content.position() + read);
+            length += read;
         }
-        return Arrays.copyOf(content.array(), content.position());
+        return Arrays.copyOf(content, length);
     }
 
     private <T> Optional<T> open(String path, ContentReader<T> reader) throws IOException {
@@ -338,7 +330,8 @@ public final class HostRoot {
         if (!found.attributes().isRegularFile()) {
             throw new FileSystemException(path, null, "not a regular file");
         }
-        try (SeekableByteChannel in = Files.newByteChannel(found.place(), TO_READ)) {
+        // Not a channel: whoever interrupts a channel's reader waits for the read, which a hung driver never ends.
+        try (InputStream in = Files.newInputStream(found.place(), NOFOLLOW_LINKS)) {
             return Optional.of(reader.read(found.place(), found.attributes().size(), in));
         } catch (NoSuchFileException goneMeanwhile) {
             return Optional.empty();
@@ -405,7 +398,7 @@ public final class HostRoot {
     }
 
     private interface ContentReader<T> {
-        T read(Path file, long size, SeekableByteChannel in) throws IOException;
+        T read(Path file, long size, InputStream in) throws IOException;
     }
 
     private record Found(Path place, BasicFileAttributes attributes) {}

@@ -28,6 +28,18 @@ class HostRootTest {
         host = new HostRoot(root);
     }
 
+    /** A read that an interrupt could end would hold up the interrupter for as long as it hangs. */
+    @Test
+    void aReadIgnoresAnInterrupt(@TempDir Path tree) throws IOException {
+        Files.writeString(tree.resolve("file"), "text");
+        Thread.currentThread().interrupt();
+        try {
+            assertThat(new HostRoot(tree).text("/file")).contains("text");
+        } finally {
+            var unused = Thread.interrupted();
+        }
+    }
+
     @Test
     void refusesAFolderWhoseNamesWouldFillTheHeap() throws IOException {
         Path file =
