@@ -20,6 +20,12 @@ final class KnownFolders {
     /** Processes and pods come and go, so all are forgotten when there are this many. */
     private static final int MAX_FOLDERS = 1024;
 
+    /** A path may come from a tenant, and each of its folders costs a frame and a copy. */
+    private static final int MAX_PATH_CHARS = 512;
+
+    /** Only the kernel makes the links here. Another link may be turned to reach its folder from outside the root. */
+    private static final String SYSFS = "/sys/";
+
     private final HostRoot host;
     private final Map<String, Folder> known = new ConcurrentHashMap<>();
 
@@ -36,7 +42,7 @@ final class KnownFolders {
     Path place(String path) throws NoSuchFileException {
         int cut = path.lastIndexOf('/');
         String name = path.substring(cut + 1);
-        if (name.isEmpty() || name.equals(".") || name.equals("..")) {
+        if (path.length() > MAX_PATH_CHARS || name.isEmpty() || name.equals(".") || name.equals("..")) {
             return null;
         }
         try {
@@ -64,13 +70,13 @@ final class KnownFolders {
         BasicFileAttributes found = Files.readAttributes(place, BasicFileAttributes.class, NOFOLLOW_LINKS);
         boolean linked = found.isSymbolicLink();
         if (linked) {
-            // The kernel would follow it from this process's root.
-            if (Files.readSymbolicLink(place).isAbsolute()) {
+            // The kernel would follow an absolute one from this process's root.
+            if (!path.startsWith(SYSFS) || Files.readSymbolicLink(place).isAbsolute()) {
                 return null;
             }
             found = Files.readAttributes(host.resolve(path), BasicFileAttributes.class, NOFOLLOW_LINKS);
         }
-        Folder folder = new Folder(place, found);
+        Folder folder = new Folder(place, found, linked);
         if (!found.isDirectory() || found.fileKey() == null || (linked && !folder.isStillThere())) {
             return null;
         }
@@ -81,11 +87,11 @@ final class KnownFolders {
         return place;
     }
 
-    private record Folder(Path place, BasicFileAttributes seen) {
-        /** An inode's number is soon given out again, so its birth is compared too. */
+    private record Folder(Path place, BasicFileAttributes seen, boolean linked) {
+        /** An inode's number is soon given out again, so its birth, or where Java lacks that its last change, is compared too. */
         boolean isStillThere() {
             try {
-                BasicFileAttributes now = Files.readAttributes(place, BasicFileAttributes.class);
+                BasicFileAttributes now = linked ? Files.readAttributes(place, BasicFileAttributes.class) : Files.readAttributes(place, BasicFileAttributes.class, NOFOLLOW_LINKS);
                 return seen.fileKey().equals(now.fileKey())
                         && seen.creationTime().equals(now.creationTime());
             } catch (IOException gone) {
