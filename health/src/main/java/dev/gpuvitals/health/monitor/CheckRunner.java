@@ -10,6 +10,7 @@ import dev.gpuvitals.health.thread.internal.Runner;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,6 +52,10 @@ final class CheckRunner implements AutoCloseable {
     private final Queue<Runnable> waiting = new ConcurrentLinkedQueue<>();
 
     private final AtomicInteger busyLanes = new AtomicInteger();
+
+    /** Checks that were dropped while they ran. One that ignores the interrupt still holds a lane. */
+    private final List<Slot> dropped = new ArrayList<>();
+
     private int slow;
     private volatile List<Slot> slots = List.of();
 
@@ -76,6 +81,7 @@ final class CheckRunner implements AutoCloseable {
                 .map(check -> requireNonNullElseGet(known.remove(check), () -> new Slot(check)))
                 .toList();
         known.values().forEach(CheckRunner::release);
+        dropped.addAll(known.values());
     }
 
     /** Starts the checks that are due, all with one observation. */
@@ -99,7 +105,8 @@ final class CheckRunner implements AutoCloseable {
 
     /** Hands over each new answer. A check that is past its deadline answers Unknown, once. */
     void collect(long micros, BiConsumer<Check, Outcome> answers) {
-        slow = 0;
+        dropped.removeIf(slot -> !slot.running);
+        slow = dropped.size();
         for (Slot slot : slots) {
             Outcome answer = slot.launched ? slot.answer.getAndSet(null) : null;
             if (answer != null) {
