@@ -53,6 +53,7 @@ import dev.gpuvitals.health.thread.internal.Ticker;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -259,7 +260,8 @@ final class Agent {
                 text -> exposition.render(text, snapshot(pipeline.gpus().read(scratch)));
         if (options.series().exporterMetrics()) {
             ProcessSeries process = new ProcessSeries();
-            everySecond("process", process::refresh);
+            // The JDK looks up the process's user, which can wait for a directory server.
+            shutdown.closing(runner.every(Duration.ofSeconds(1), "process", process::refresh));
             content = content.andThen(process::write).andThen(gate::write);
         }
         return new MetricsPage(

@@ -160,9 +160,7 @@ public final class HostRoot {
                     byte[] chunk = new byte[8192];
                     byte[] line = new byte[MAX_LINE_BYTES];
                     int length = 0;
-                    for (int count = in.read(chunk);
-                            count >= 0;
-                            count = in.read(chunk)) {
+                    for (int count = in.read(chunk); count >= 0; count = in.read(chunk)) {
                         for (int i = 0; i < count; i++) {
                             if (chunk[i] == '\n') {
                                 action.accept(new String(line, 0, length, UTF_8));

@@ -91,7 +91,9 @@ final class KnownFolders {
         /** An inode's number is soon given out again, so its birth, or where Java lacks that its last change, is compared too. */
         boolean isStillThere() {
             try {
-                BasicFileAttributes now = linked ? Files.readAttributes(place, BasicFileAttributes.class) : Files.readAttributes(place, BasicFileAttributes.class, NOFOLLOW_LINKS);
+                BasicFileAttributes now = linked
+                        ? Files.readAttributes(place, BasicFileAttributes.class)
+                        : Files.readAttributes(place, BasicFileAttributes.class, NOFOLLOW_LINKS);
                 return seen.fileKey().equals(now.fileKey())
                         && seen.creationTime().equals(now.creationTime());
             } catch (IOException gone) {
