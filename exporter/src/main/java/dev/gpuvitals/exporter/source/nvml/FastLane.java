@@ -31,7 +31,7 @@ public final class FastLane extends Sidecar {
     private long achievedMillis;
     private long reportedMillis;
 
-    /** The interval at which all GPUs are read. Until the first round, the lane is trusted to keep up. */
+    /** The interval at which all GPUs are read, or the present rest if that is longer. Until the first round, the lane is trusted to keep up. */
     private volatile long coverMillis;
 
     /** The library is given by its path or its name. */
@@ -99,7 +99,7 @@ public final class FastLane extends Sidecar {
         // The first round finds the GPUs and loads classes.
         long next = pace.after(nowMillis, reportedMillis < 0 ? 0 : costNanos / 1e6);
         achievedMillis = nowMillis - lastReadMillis > SILENT_MILLIS ? 0 : pace.achievedMillis();
-        coverMillis = all ? pace.achievedMillis() : Long.MAX_VALUE;
+        coverMillis = all ? Math.max(pace.achievedMillis(), next - nowMillis) : Long.MAX_VALUE;
         return next;
     }
 

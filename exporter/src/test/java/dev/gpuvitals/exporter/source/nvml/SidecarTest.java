@@ -145,6 +145,24 @@ class SidecarTest {
     }
 
     @Test
+    void aLaneThatRestsDoesNotClaimToKeepUp() throws Exception {
+        driver.control("slow 2 40000");
+        try (Nvml nvml = Nvml.open(driver.path());
+                TaskPool pool = new TaskPool("test");
+                FastLane lane = new FastLane(driver.path(), sink)) {
+            lane.prepare(nvml, Plans.fast(10, POWER), ENTITIES);
+            long now = ReadTime.steadyMillis();
+            for (long rest = 0; rest <= 1000; now += rest) {
+                rest = lane.read(pool, now) - now;
+                lane.publish();
+            }
+            await().until(pool::isIdle);
+
+            assertThat(lane.readsEvery(Duration.ofSeconds(1))).isFalse();
+        }
+    }
+
+    @Test
     void withoutNvmlThePaceIsZero() {
         try (FastLane lane = new FastLane(driver.path() + ".gone", sink)) {
             lane.follow(Plans.fast(10, POWER), ENTITIES);
