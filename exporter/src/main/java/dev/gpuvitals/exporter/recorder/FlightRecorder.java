@@ -14,6 +14,9 @@ public final class FlightRecorder {
     public static final Duration BEFORE = Duration.ofMinutes(1);
     public static final Duration AFTER = Duration.ofSeconds(10);
 
+    /** The fast lane's samples come up to a second late, and those just before a fault matter most. */
+    private static final Duration HELD = Duration.ofMillis(1200);
+
     private static final Logger LOG = LoggerFactory.getLogger(FlightRecorder.class);
 
     private final SampleHistory history;
@@ -31,7 +34,7 @@ public final class FlightRecorder {
     public void capture(String incidentId, Instant moment, long nanos) {
         Runnable save = () -> save(incidentId, moment, nanos);
         writer.execute(save);
-        // The fast lane's samples come up to a second late.
+        writer.schedule(save, HELD.toMillis(), TimeUnit.MILLISECONDS);
         writer.schedule(save, AFTER.plusSeconds(1).toMillis(), TimeUnit.MILLISECONDS);
     }
 

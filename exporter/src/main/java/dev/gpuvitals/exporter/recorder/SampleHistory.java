@@ -41,6 +41,7 @@ public final class SampleHistory implements BatchConsumer {
     private double[] values = {};
     private int next;
     private int size;
+    private long newestNanos;
 
     public SampleHistory(SamplingPlan plan) {
         replan(plan);
@@ -67,7 +68,9 @@ public final class SampleHistory implements BatchConsumer {
                     .toArray();
             fit();
         }
-        int now = toMillis(nanos);
+        // A held batch is dated by its round and a regular one by its arrival, so the first can seem the older.
+        newestNanos = size > 0 && nanos - newestNanos < 0 ? newestNanos : nanos;
+        int now = toMillis(newestNanos);
         for (int i = 0; i < batch.size(); i++) {
             int gpu = gpuOfEntity[batch.entity(i)];
             if (gpu != NOT_A_GPU && batch.hasValue(i)) {

@@ -14,9 +14,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -47,6 +51,33 @@ class RecorderTest {
         assertThat(List.of(part.offsetMillis(0), part.offsetMillis(part.size() - 1)))
                 .containsExactly(-60_000, 10_000);
         assertThat(part.value(0)).isEqualTo(890);
+    }
+
+    @Test
+    void samplesThatComeLateAreSavedSoonAndInOrder() throws IOException {
+        SampleHistory history = new SampleHistory(Samples.everySecond(GPU_TEMP));
+        Inventory one = new Inventory(List.of(gpu(3)));
+        history.accept(one, Samples.whole(0, GPU_TEMP, 40), 99 * SECOND);
+        RecordingStore store = store(1 << 20);
+        List<Runnable> soon = new ArrayList<>();
+        ScheduledThreadPoolExecutor writer = new ScheduledThreadPoolExecutor(0) {
+            @Override
+            public ScheduledFuture<?> schedule(Runnable save, long delay, TimeUnit unit) {
+                if (delay == 0) {
+                    save.run();
+                } else if (unit.toSeconds(delay) < 2) {
+                    soon.add(save);
+                }
+                return null;
+            }
+        };
+        new FlightRecorder(history, store, writer).capture("1", Instant.EPOCH, 100 * SECOND);
+        history.accept(one, Samples.whole(0, GPU_TEMP, 90), 99 * SECOND - 5_000_000);
+        soon.forEach(Runnable::run);
+
+        Recording.Series saved = store.load("1").orElseThrow().series().get(0);
+        assertThat(saved.size()).isEqualTo(2);
+        assertThat(saved.offsetMillis(1)).isEqualTo(saved.offsetMillis(0));
     }
 
     @Test
