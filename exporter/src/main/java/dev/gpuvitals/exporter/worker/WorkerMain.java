@@ -55,10 +55,13 @@ public final class WorkerMain {
         start("sampler", () -> sample(loop));
         try (DataInputStream in = new DataInputStream(System.in)) {
             while (true) {
-                if (in.readByte() == PlanCodec.REFRESH) {
-                    loop.refresh();
-                } else {
-                    loop.plan(PlanCodec.read(in));
+                switch (in.readByte()) {
+                    case PlanCodec.REFRESH -> loop.refresh();
+                    case PlanCodec.PLAN -> loop.plan(PlanCodec.read(in));
+                    default -> {
+                        System.err.println("gpu-vitals was updated under the running agent; restart it");
+                        ThisProcess.end(1);
+                    }
                 }
             }
         } catch (IOException closed) {
