@@ -21,7 +21,8 @@ final class FreshReadings implements Consumer<SourceEvent> {
     private CompletableFuture<Boolean> answer = CompletableFuture.completedFuture(true);
     private boolean up;
     private long askedAt;
-    private long waitingSince;
+    private long answeredAt;
+    private long waitUntil;
 
     /** @param ask sends a request without waiting, and tells whether an answer will come */
     FreshReadings(BooleanSupplier ask, LongSupplier nanoClock) {
@@ -39,10 +40,12 @@ final class FreshReadings implements Consumer<SourceEvent> {
             askedAt = now;
             if (ask.getAsBoolean() && answer.isDone()) {
                 answer = new CompletableFuture<>();
-                waitingSince = now;
+                // Readers that come this often have little patience, and the last answer is still fresh.
+                boolean frequent = now - answeredAt < 2 * OnDemand.REUSE.toNanos();
+                waitUntil = now + (frequent ? OnDemand.REUSE : OnDemand.PATIENCE).toNanos();
             }
         }
-        return now - waitingSince < OnDemand.PATIENCE.toNanos() ? answer : NO_WAIT;
+        return now - waitUntil < 0 ? answer : NO_WAIT;
     }
 
     /** Requests, and waits. */
@@ -58,6 +61,7 @@ final class FreshReadings implements Consumer<SourceEvent> {
 
     /** Call it once the samples of an answer can be read. */
     synchronized void answered() {
+        answeredAt = nanoClock.getAsLong();
         answer.complete(true);
     }
 

@@ -15,6 +15,11 @@ public interface Sampler extends AutoCloseable {
     /** Reads those of the plan's fields on demand that the polls leave out. Called only after a poll. */
     default void refresh() throws SourceDownException {}
 
+    /** Whether some of what {@link #refresh} was to read will come only with a later poll. */
+    default boolean isRefreshing() {
+        return false;
+    }
+
     @Override
     void close();
 }

@@ -4,8 +4,10 @@ import dev.gpuvitals.exporter.sample.Sampler;
 import dev.gpuvitals.exporter.sample.SamplingPlan;
 import dev.gpuvitals.exporter.sample.SourceDownException;
 import dev.gpuvitals.exporter.sample.SourceEvent.Cause;
+import dev.gpuvitals.exporter.sample.internal.OnDemand;
 import dev.gpuvitals.exporter.source.Deadlines;
 import java.time.Duration;
+import java.util.OptionalLong;
 import java.util.Set;
 
 /** An open sampler under its deadlines. The sampling thread owns it. */
@@ -18,12 +20,12 @@ final class Attachment {
     private final Limits limits;
     private final DemandPolicy demand = new DemandPolicy();
     private Set<Integer> onDemand = Set.of();
+    private OptionalLong unansweredSince = OptionalLong.empty();
     private boolean polled;
     private long nextModuleCheck = System.nanoTime();
 
     /** How long a poll and a change of plan may take, and who is to blame if they take longer. */
     record Limits(Cause blame, String subject, Duration poll, Duration replan, Duration moduleCheck) {
-
         static Limits local(Deadlines deadlines) {
             return new Limits(
                     Cause.DRIVER_HUNG,
@@ -77,7 +79,9 @@ final class Attachment {
             sampler.plan(plan.withOnDemand(now));
         }
         watchdog.arm(limits.blame(), limits.subject(), limits.poll());
+        long start = System.nanoTime();
         finishPoll();
+        demand.polled(start, System.nanoTime());
     }
 
     /** Whether the polls leave any field out. */
@@ -90,7 +94,22 @@ final class Attachment {
         watchdog.arm(limits.blame(), limits.subject(), limits.poll());
         sampler.refresh();
         watchdog.disarm();
-        demand.answered(askedNanos, System.nanoTime());
+        unansweredSince = OptionalLong.of(unansweredSince.orElse(askedNanos));
+    }
+
+    /** Tells, once, that a request has been served, or that its reader has stopped waiting. */
+    boolean takeAnswer() {
+        if (unansweredSince.isEmpty()) {
+            return false;
+        }
+        long asked = unansweredSince.getAsLong();
+        long now = System.nanoTime();
+        if (sampler.isRefreshing() && now - asked < OnDemand.PATIENCE.toNanos()) {
+            return false;
+        }
+        unansweredSince = OptionalLong.empty();
+        demand.answered(asked, now);
+        return true;
     }
 
     private Set<Integer> onDemand(SamplingPlan plan) {

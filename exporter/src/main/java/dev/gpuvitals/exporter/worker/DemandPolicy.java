@@ -12,18 +12,28 @@ final class DemandPolicy {
 
     private static final Duration STEADY = Duration.ofMinutes(5);
 
-    private boolean wasSlow;
+    private boolean answerWasSlow;
+    private boolean pollWasSlow;
     private boolean steady;
     private long steadyUntil;
 
     /** Notes how long after its request an answer went. One slow answer may be the machine's doing. */
     void answered(long askedNanos, long nowNanos) {
-        boolean slow = nowNanos - askedNanos > SLOW.toNanos();
+        answerWasSlow = judge(answerWasSlow, askedNanos, nowNanos);
+    }
+
+    /** A request waits behind a poll, so slow polls tell of slow answers before any scrape has to. */
+    void polled(long startNanos, long nowNanos) {
+        pollWasSlow = judge(pollWasSlow, startNanos, nowNanos);
+    }
+
+    private boolean judge(boolean wasSlow, long startNanos, long nowNanos) {
+        boolean slow = nowNanos - startNanos > SLOW.toNanos();
         if (slow && wasSlow) {
             steady = true;
             steadyUntil = nowNanos + STEADY.toNanos();
         }
-        wasSlow = slow;
+        return slow;
     }
 
     /** @param laneKeepsUp if not, the windows and the recorder need the fast fields from the polls */

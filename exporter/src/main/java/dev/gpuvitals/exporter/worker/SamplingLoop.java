@@ -51,6 +51,12 @@ final class SamplingLoop {
         }
     }
 
+    private void answerIfServed(Attachment open) {
+        if (open.takeAnswer()) {
+            sink.answer();
+        }
+    }
+
     private synchronized void ask() {
         askedAt = OptionalLong.of(askedAt.orElse(System.nanoTime()));
         notifyAll();
@@ -116,6 +122,7 @@ final class SamplingLoop {
         open.pollWith(plan);
         long due = System.nanoTime() + tick;
         while (true) {
+            answerIfServed(open);
             awaitsRequests = open.awaitsRequests();
             SamplingPlan changed = awaitPlan(due - System.nanoTime());
             if (changed != null) {
@@ -124,7 +131,7 @@ final class SamplingLoop {
             OptionalLong request = takeRequest();
             if (request.isPresent()) {
                 open.refresh(request.getAsLong());
-                sink.answer();
+                answerIfServed(open);
                 if (due - System.nanoTime() > 0) {
                     continue;
                 }

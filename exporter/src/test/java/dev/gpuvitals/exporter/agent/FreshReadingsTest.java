@@ -46,6 +46,16 @@ class FreshReadingsTest {
     }
 
     @Test
+    void aShortStallIsWaitedOutUnlessTheLastAnswerIsStillFresh() {
+        attach();
+        assertThat(requestAfter(15_000)).isNotDone();
+        assertThat(requestAfter(2500)).isNotDone();
+        fresh.answered();
+        assertThat(requestAfter(1000)).isNotDone();
+        assertThat(requestAfter(1000)).isDone();
+    }
+
+    @Test
     void nobodyWaitsForASourceThatIsDown() {
         assertThat(requestAfter(5000)).isDone();
         attach();

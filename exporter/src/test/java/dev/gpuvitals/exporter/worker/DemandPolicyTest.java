@@ -30,6 +30,16 @@ class DemandPolicyTest {
     }
 
     @Test
+    void aDriverThatStaysSlowIsNeverReadOnDemand() {
+        policy.polled(0, SECOND);
+        assertThat(policy.onDemand(PLAN, true, SECOND)).hasSize(2);
+        for (long second = 2; second < 1000; second++) {
+            policy.polled((second - 1) * SECOND, second * SECOND);
+            assertThat(policy.onDemand(PLAN, true, second * SECOND)).isEmpty();
+        }
+    }
+
+    @Test
     void twoSlowAnswersInARowBringSteadyReadingForAWhile() {
         policy.answered(0, SECOND);
         policy.answered(SECOND, SECOND);

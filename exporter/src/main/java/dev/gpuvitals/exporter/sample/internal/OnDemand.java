@@ -13,8 +13,8 @@ public final class OnDemand {
     /** How often the fields are read when nobody asks: for the recorder, and as the start of each rate. */
     public static final Duration UNASKED = Duration.ofSeconds(10);
 
-    /** How long a reader waits for the answer. */
-    public static final Duration PATIENCE = Duration.ofSeconds(1);
+    /** How long a reader waits for the answer. Without it series go missing, so it outlasts a short stall of the driver. */
+    public static final Duration PATIENCE = Duration.ofSeconds(3);
 
     private OnDemand() {}
 }

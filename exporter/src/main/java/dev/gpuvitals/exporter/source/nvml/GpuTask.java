@@ -28,7 +28,7 @@ final class GpuTask extends DriverTask {
     private @Nullable SamplingPlan plan;
     private @Nullable GpuLayout board;
     private boolean stale;
-    private boolean asked;
+    private volatile boolean asked;
     private List<Entity> entities = List.of();
     private GpuReaders readings = new GpuReaders();
     private long nextSurvey = Long.MIN_VALUE;
@@ -41,6 +41,7 @@ final class GpuTask extends DriverTask {
     private int position;
     private boolean forgotten;
     private boolean reportedLost;
+    private boolean owesAnswer;
 
     GpuTask(Nvml nvml, int index, XidTask xids) {
         this.nvml = nvml;
@@ -57,9 +58,15 @@ final class GpuTask extends DriverTask {
         }
     }
 
-    /** Has the next run read the fields on demand too. */
+    /** Has the next run read the fields on demand too. The task may be busy. */
     void ask() {
         asked = true;
+        owesAnswer = true;
+    }
+
+    /** Whether what was asked for has yet to be published. */
+    boolean owesAnswer() {
+        return owesAnswer;
     }
 
     @Override
@@ -68,11 +75,11 @@ final class GpuTask extends DriverTask {
             return;
         }
         status = now.millis >= nextSurvey || status != Status.OK ? survey(plan, now) : Status.OK;
+        if (asked) {
+            asked = false;
+            readings.hurry(plan.onDemand(), now);
+        }
         if (status == Status.OK) {
-            if (asked) {
-                asked = false;
-                readings.hurry(plan.onDemand(), now);
-            }
             status = readings.read(now);
         } else {
             readings.blank(now);
@@ -159,6 +166,7 @@ final class GpuTask extends DriverTask {
         if (!isBusy() && entities.equals(listed)) {
             readings.publish(position, forgotten, writer, sink);
             forgotten = false;
+            owesAnswer &= asked;
         }
     }
 

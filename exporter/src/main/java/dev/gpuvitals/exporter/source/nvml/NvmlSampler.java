@@ -136,10 +136,14 @@ public final class NvmlSampler implements Sampler {
     @Override
     public void refresh() throws SourceDownException {
         publish();
-        List<GpuTask> free = gpus.stream().filter(gpu -> !gpu.isBusy()).toList();
-        free.forEach(GpuTask::ask);
-        pool.run(free, clock.getAsLong(), PATIENCE_MILLIS);
+        gpus.forEach(GpuTask::ask);
+        pool.run(gpus, clock.getAsLong(), PATIENCE_MILLIS);
         publish();
+    }
+
+    @Override
+    public boolean isRefreshing() {
+        return gpus.stream().anyMatch(gpu -> gpu.owesAnswer() && gpu.waitedMillis() < HUNG_MILLIS);
     }
 
     private void requireDriver() throws SourceDownException {

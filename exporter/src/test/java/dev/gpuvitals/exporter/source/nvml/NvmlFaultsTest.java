@@ -12,6 +12,7 @@ import dev.gpuvitals.exporter.sample.SourceDownException;
 import dev.gpuvitals.exporter.sample.SourceEvent;
 import dev.gpuvitals.exporter.sample.SourceEvent.Cause;
 import java.nio.file.Path;
+import java.util.Set;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -150,6 +151,27 @@ class NvmlFaultsTest {
                 rig.poll(1);
                 return rig.sink.of(0, TEMP, false).size() > 2;
             });
+        }
+    }
+
+    @Test
+    void aGpuThatIsBusyWhenAskedAnswersLaterUnlessItIsHung() throws SourceDownException {
+        try (SamplerRig rig =
+                new SamplerRig(driver.path(), Plans.everyTick(TEMP, 101).withOnDemand(Set.of(101)))) {
+            rig.poll(1);
+            driver.control("hang 0 1");
+            rig.poll(1);
+            rig.sampler.refresh();
+            assertThat(rig.sampler.isRefreshing()).isTrue();
+            rig.poll(5);
+            assertThat(rig.sampler.isRefreshing()).isFalse();
+
+            driver.control();
+            await().until(() -> {
+                rig.poll(1);
+                return rig.sink.of(0, TEMP, false).size() > 2;
+            });
+            assertThat(rig.sink.of(0, 101, false)).hasSizeGreaterThan(1);
         }
     }
 
