@@ -37,7 +37,6 @@ public final class ChildJvm {
             "-XX:GuaranteedSafepointInterval=30000",
             "-XX:AsyncDeflationInterval=30000",
             "-XX:StringTableSize=2048",
-            "-XX:-UseNotificationThread",
             "-XX:+DisableAttachMechanism",
             "-XX:+ExitOnOutOfMemoryError",
             // Embedded DCGM works on its caller's stack, and overruns 256 KB.
