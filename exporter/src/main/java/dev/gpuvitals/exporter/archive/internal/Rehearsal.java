@@ -1,7 +1,9 @@
 package dev.gpuvitals.exporter.archive.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import dev.gpuvitals.exporter.counters.CounterList;
 import dev.gpuvitals.exporter.source.internal.ChildJvm;
 import dev.gpuvitals.health.simulated.SimulatedHost;
 import dev.gpuvitals.health.thread.internal.Runner;
@@ -64,6 +66,10 @@ final class Rehearsal implements AutoCloseable {
     /** What an agent loads that watches a healthy node of a cluster, and is scraped. */
     List<String> agent() throws IOException, InterruptedException {
         SimulatedHost.at(host).rails().build();
+        // By default the agent would read this machine's counters file, which may be broken.
+        try (InputStream counters = CounterList.class.getResourceAsStream("default-counters.csv")) {
+            Files.copy(requireNonNull(counters), folder.resolve("counters.csv"));
+        }
         finish(new ProcessBuilder(RehearsalApiServer.keyCommand(folder)));
         try (RehearsalApiServer cluster = new RehearsalApiServer(folder, runner)) {
             Process agent = start(launch(
@@ -71,6 +77,7 @@ final class Rehearsal implements AutoCloseable {
                     "--source=demo",
                     "--address=127.0.0.1:0",
                     "--host-root=" + host,
+                    "--collectors=counters.csv",
                     "--state-dir=state",
                     "--report-file=report",
                     "--kubernetes",
