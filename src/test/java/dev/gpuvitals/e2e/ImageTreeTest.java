@@ -67,6 +67,19 @@ class ImageTreeTest {
     }
 
     @Test
+    void aFailedRehearsalDoesNotFailTheImagesBuild() throws IOException {
+        String step = Files.readAllLines(IMAGE.resolve("Containerfile")).stream()
+                .filter(line -> line.startsWith("RUN ") && line.contains("archive-classes"))
+                .findFirst()
+                .orElseThrow();
+        Installation.standIn(folder.resolve("chroot"), "exit 1");
+        Installation.standIn(folder.resolve("gpu-vitals"), "echo \"$1\"; [ \"$1\" = --version ]");
+        ProcessBuilder command = ChildProcess.command("/bin/sh", "-c", step.substring("RUN ".length()));
+        command.environment().put("PATH", folder.toString());
+        assertThat(ChildProcess.run(command).orFail()).contains("archive-classes");
+    }
+
+    @Test
     void anOutdatedArchiveGivesWayToJavasOwn() throws IOException {
         Path jar;
         try (DirectoryStream<Path> jars = Files.newDirectoryStream(archive.getParent(), "picocli-*.jar")) {

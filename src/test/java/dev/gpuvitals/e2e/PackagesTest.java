@@ -83,7 +83,6 @@ class PackagesTest {
         Installation.standIn(root.resolve("usr/lib/gpu-vitals/bin/gpu-vitals"), "echo \"$* on $JAVA_HOME\"; exit 1");
         Files.writeString(
                 root.resolve("etc/default/gpu-vitals"), "JAVA_HOME=\"/opt/a java\"\n", StandardOpenOption.APPEND);
-        Path classes = Files.createFile(root.resolve("usr/lib/gpu-vitals/lib/classes-1.jsa"));
         assertThat(maintain(root, "postinst", "triggered"))
                 .isEqualToIgnoringNewLines("archive-classes --if-missing on /opt/a java");
 
@@ -92,11 +91,12 @@ class PackagesTest {
                 .contains("archive-classes", "helper enable gpu-vitals.service")
                 .doesNotContain("slurm");
         for (String action : List.of("upgrade", "remove")) {
+            Path classes = Files.createFile(root.resolve("usr/lib/gpu-vitals/lib/classes-1.jsa"));
             maintain(root, "prerm", action);
             maintain(root, "postrm", action);
+            assertThat(classes).doesNotExist();
         }
         assertThat(state).exists();
-        assertThat(classes).doesNotExist();
         assertThat(maintain(root, "postrm", "purge")).contains("helper purge");
         assertThat(state).doesNotExist();
     }
