@@ -227,9 +227,15 @@
           <configuration>
             <protocVersion>${protobuf.version}</protocVersion>
             <liteOnly>true</liteOnly>
-            <!-- Or what an older commit generated would be compiled too. -->
-            <cleanOutputDirectories>true</cleanOutputDirectories>
-            <incrementalCompilation>false</incrementalCompilation>
+            <!-- The agent calls no stub, but they are public classes of a release. -->
+            <binaryMavenPlugins>
+              <binaryMavenPlugin>
+                <groupId>io.grpc</groupId>
+                <artifactId>protoc-gen-grpc-java</artifactId>
+                <version>${grpc.version}</version>
+                <options>lite</options>
+              </binaryMavenPlugin>
+            </binaryMavenPlugins>
           </configuration>
           <executions>
             <execution>

@@ -88,7 +88,17 @@
       <groupId>io.undertow</groupId>
       <artifactId>undertow-core</artifactId>
     </dependency>
-    <!-- Only for the released UnixChannel and the stubs that are used with it. -->
+    <!-- These two are only for the released UnixChannel and the stubs that are used with it. -->
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-protobuf-lite</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>io.grpc</groupId>
       <artifactId>grpc-stub</artifactId>

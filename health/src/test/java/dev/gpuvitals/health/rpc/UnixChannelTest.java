@@ -6,6 +6,9 @@ import static dev.gpuvitals.health.testing.GrpcJavaServer.method;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.gpuvitals.health.runtime.RealContainerd;
+import dev.gpuvitals.health.runtime.wire.RuntimeServiceGrpc;
+import dev.gpuvitals.health.runtime.wire.VersionRequest;
 import dev.gpuvitals.health.testing.GrpcJavaServer;
 import io.grpc.CallOptions;
 import io.grpc.ClientInterceptors;
@@ -96,6 +99,19 @@ class UnixChannelTest {
 
         assertThatThrownBy(() -> reply.get(PATIENCE.toSeconds(), TimeUnit.SECONDS))
                 .hasMessageContaining("CANCELLED");
+    }
+
+    @Test
+    void theReleasedStubAsksARealRuntime(@TempDir Path root) throws IOException {
+        try (RealContainerd containerd = RealContainerd.under(root);
+                UnixChannel runtime = UnixChannel.open(containerd.socket(), 1000)) {
+            containerd.start();
+            assertThat(RuntimeServiceGrpc.newBlockingStub(runtime.channel())
+                            .withDeadlineAfter(PATIENCE)
+                            .version(VersionRequest.getDefaultInstance())
+                            .getRuntimeName())
+                    .isEqualTo("containerd");
+        }
     }
 
     private void assertStatus(Status.Code code, String name, byte[] request, Duration time) {
