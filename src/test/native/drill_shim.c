@@ -1,6 +1,6 @@
 /*
  * Preloaded into the agent by the drills, so that they can move its wall clock and block a file without touching the
- * machine. It maps the file that DRILL_SHIM names: seconds to add to the wall clock, then a path whose open() waits.
+ * machine. It maps the file that DRILL_SHIM names: seconds to add to the wall clock, then a file whose open() waits.
  */
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -8,8 +8,8 @@
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <time.h>
@@ -42,11 +42,18 @@ int gettimeofday(struct timeval *restrict time, void *restrict zone) {
     return 0;
 }
 
+/* By whichever path it is reached. */
+static int is_blocked(const char *path) {
+    struct stat opened, blocked;
+    return control->blocked[0] && !stat(path, &opened) && !stat(control->blocked, &blocked) &&
+           opened.st_dev == blocked.st_dev && opened.st_ino == blocked.st_ino;
+}
+
 int open64(const char *path, int flags, ...) {
     va_list rest;
     va_start(rest, flags);
     int mode = va_arg(rest, int);
     va_end(rest);
-    while (*path && !strcmp(path, control->blocked)) usleep(20000);
+    while (is_blocked(path)) usleep(20000);
     return syscall(SYS_openat, AT_FDCWD, path, flags, mode);
 }
