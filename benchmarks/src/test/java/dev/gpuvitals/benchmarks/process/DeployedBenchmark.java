@@ -3,6 +3,7 @@ package dev.gpuvitals.benchmarks.process;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gpuvitals.benchmarks.process.SideBySide.Cost;
+import dev.gpuvitals.health.testing.ChildProcess;
 import dev.gpuvitals.health.testing.KubeCluster;
 import dev.gpuvitals.health.testing.TestServers;
 import io.fabric8.kubernetes.api.model.NodeCondition;
@@ -37,6 +38,9 @@ class DeployedBenchmark {
                         "libdcgm.so.4", "libnvidia-ml.so.1", "config.yaml", "dcgm-exporter", "default-counters.csv"))
                 .as("the files in $GPU_VITALS_TEST_LIBRARIES; see docs/performance.md")
                 .allSatisfy(name -> assertThat(libraries.resolve(name)).exists());
+        // As the packages do it. Maven has just laid the jars out anew.
+        ChildProcess.run(home.resolve("bin/gpu-vitals"), "archive-classes", "--if-missing")
+                .orFail();
         try (MockNode node = new MockNode(folder, libraries.toAbsolutePath())) {
             String theirs = command(node, "dcgm-exporter", libraries.resolve("dcgm-exporter"))
                     // It would look for libdcgm in the machine's own list of libraries.
