@@ -1,14 +1,14 @@
 package dev.gpuvitals.health.kube;
 
+import dev.gpuvitals.health.input.internal.BulkInput;
 import dev.gpuvitals.health.rpc.internal.HttpReply;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.net.SocketTimeoutException;
 import java.util.function.Consumer;
 
 /** A response as a stream with a size limit. One thread reads it, and must close it. */
-final class ResponseBody extends InputStream {
+final class ResponseBody extends BulkInput {
     private static final int MAX_DOCUMENT_BYTES = 16 << 20;
 
     private final HttpReply reply;
@@ -38,12 +38,6 @@ final class ResponseBody extends InputStream {
     /** The size limit is for each document of a watch, not for the whole stream. */
     void nextDocument() {
         documentBytes = 0;
-    }
-
-    @Override
-    public int read() throws IOException {
-        byte[] one = new byte[1];
-        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
     }
 
     /** A broken connection ends the stream like a finished one: the parser notices a document that is cut short. */

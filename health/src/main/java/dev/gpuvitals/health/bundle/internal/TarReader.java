@@ -3,6 +3,7 @@ package dev.gpuvitals.health.bundle.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.gpuvitals.health.input.internal.BulkInput;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -142,7 +143,7 @@ public final class TarReader {
     }
 
     /** Limits the unpacked bytes, in all and for the next step. */
-    private static final class Rationed extends InputStream {
+    private static final class Rationed extends BulkInput {
         private final InputStream in;
         private long total;
         private long allowed;
@@ -153,12 +154,6 @@ public final class TarReader {
 
         void allow(int bytes) {
             allowed = total + bytes;
-        }
-
-        @Override
-        public int read() throws IOException {
-            byte[] one = new byte[1];
-            return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
         }
 
         @Override

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.gpuvitals.health.input.internal.BulkInput;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -15,7 +16,7 @@ import java.util.Map;
 import java.util.regex.Pattern;
 
 /** Turns an export that is one JSON document, indented or on one line, into a line for each entry. */
-final class JsonExport extends InputStream {
+final class JsonExport extends BulkInput {
     /** A first line that is no whole entry: it opens a document, or holds a list of them. */
     private static final Pattern OPENING = Pattern.compile(
             "\\s*(?:[\\[{]\\s*$|\\[\\s*\\{|\\{.*?\"(?:hits|results?|data|events|entries|logs|values|resourceLogs)\": ?\\[\\s*[\\[{\\r\\n])");
@@ -57,12 +58,6 @@ final class JsonExport extends InputStream {
         }
         in.reset();
         return first.toString(ISO_8859_1);
-    }
-
-    @Override
-    public int read() throws IOException {
-        byte[] one = new byte[1];
-        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
     }
 
     @Override

@@ -2,15 +2,15 @@ package dev.gpuvitals.health.rpc.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.gpuvitals.health.input.internal.BulkInput;
 import dev.gpuvitals.health.rpc.internal.GrpcException.Code;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.URLDecoder;
 import java.nio.ByteBuffer;
 import java.util.Map;
 
 /** The messages of one reply. After {@link #nextMessage} it is the stream of that message, read straight off the wire. */
-public final class GrpcReply extends InputStream {
+public final class GrpcReply extends BulkInput {
     private static final String STATUS = "grpc-status";
 
     private final Http2Connection connection;
@@ -76,12 +76,6 @@ public final class GrpcReply extends InputStream {
         }
         unread -= count;
         return count;
-    }
-
-    @Override
-    public int read() throws IOException {
-        byte[] one = new byte[1];
-        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
     }
 
     /** How much of the message is left. */

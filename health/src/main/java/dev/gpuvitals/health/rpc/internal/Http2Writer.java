@@ -21,11 +21,11 @@ final class Http2Writer {
         ByteBuffer settings = ByteBuffer.allocate(12);
         settings.putShort(Http2Frame.ENABLE_PUSH).putInt(0);
         settings.putShort(Http2Frame.INITIAL_WINDOW_SIZE).putInt(streamWindow);
-        frame(Http2Frame.SETTINGS, 0, 0, settings.array(), 0, 12);
+        frame(Http2Frame.SETTINGS, 0, 0, settings.array());
     }
 
     void acceptSettings() {
-        frame(Http2Frame.SETTINGS, Http2Frame.ACK, 0, new byte[0], 0, 0);
+        frame(Http2Frame.SETTINGS, Http2Frame.ACK, 0, new byte[0]);
     }
 
     void answerPing(long token) {
@@ -33,9 +33,7 @@ final class Http2Writer {
                 Http2Frame.PING,
                 Http2Frame.ACK,
                 0,
-                ByteBuffer.allocate(8).putLong(token).array(),
-                0,
-                8);
+                ByteBuffer.allocate(8).putLong(token).array());
     }
 
     void windowUpdate(int stream, int bytes) {
@@ -43,9 +41,7 @@ final class Http2Writer {
                 Http2Frame.WINDOW_UPDATE,
                 0,
                 stream,
-                ByteBuffer.allocate(4).putInt(bytes).array(),
-                0,
-                4);
+                ByteBuffer.allocate(4).putInt(bytes).array());
     }
 
     void headers(int stream, Map<String, String> fields) {
@@ -78,6 +74,10 @@ final class Http2Writer {
         byte[] bytes = out.toByteArray();
         out.reset();
         return bytes;
+    }
+
+    private void frame(int type, int flags, int stream, byte[] payload) {
+        frame(type, flags, stream, payload, 0, payload.length);
     }
 
     private void frame(int type, int flags, int stream, byte[] payload, int at, int length) {

@@ -1,5 +1,6 @@
 package dev.gpuvitals.health.rpc.internal;
 
+import dev.gpuvitals.health.input.internal.BulkInput;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -15,7 +16,7 @@ import java.util.regex.Pattern;
  * One HTTP/1 reply: its head, and its body as a stream. One that is malformed throws a {@link ProtocolException}, and
  * one that is cut short an {@link EOFException}. Neither quotes the reply. One thread reads it.
  */
-public final class HttpReply extends InputStream {
+public final class HttpReply extends BulkInput {
     /** For the head, and for what lies between two chunks or after the last. */
     private static final int MAX_FRAMING_BYTES = 64 << 10;
 
@@ -64,12 +65,6 @@ public final class HttpReply extends InputStream {
     /** Whether it has been read to its end, and the connection may carry another request. */
     public boolean leavesConnectionFree() throws IOException {
         return keepAlive && !untilClosed && !moreChunks && left == 0 && in.available() == 0;
-    }
-
-    @Override
-    public int read() throws IOException {
-        byte[] one = new byte[1];
-        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
     }
 
     /** It waits for no later chunk while it has bytes to give. */

@@ -1,26 +1,17 @@
 package dev.gpuvitals.health.rpc.internal;
 
+import dev.gpuvitals.health.input.internal.BulkInput;
 import java.io.IOException;
-import java.io.InputStream;
 
 /**
  * A connection whose reads and writes wait no longer than a deadline. Past it they throw
  * {@link java.net.SocketTimeoutException}, and on an interrupt they throw and leave the thread's flag set.
  */
-public abstract class Transport extends InputStream {
+public abstract class Transport extends BulkInput {
     /** The deadline is a value of {@link System#nanoTime}. */
     public abstract void setDeadline(long deadline);
 
     public abstract void write(byte[] bytes) throws IOException;
-
-    @Override
-    public abstract int read(byte[] into, int offset, int length) throws IOException;
-
-    @Override
-    public final int read() throws IOException {
-        byte[] one = new byte[1];
-        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
-    }
 
     /** Reaches one server. */
     public interface Connector {
